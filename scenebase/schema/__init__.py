@@ -1,0 +1,37 @@
+"""The one model that every other layer exchanges."""
+
+from scenebase.schema.document import Document, Picture, Text, text_ref
+from scenebase.schema.errors import Conflict, InputError, NotFound, ScenebaseError
+from scenebase.schema.graph import (
+    Attribute,
+    Box,
+    Edge,
+    Graph,
+    LinkedBox,
+    Node,
+    Span,
+    normalise,
+)
+from scenebase.schema.source import Lookup, Record, Source
+
+__all__ = [
+    "Attribute",
+    "Box",
+    "Conflict",
+    "Document",
+    "Edge",
+    "Graph",
+    "InputError",
+    "LinkedBox",
+    "Lookup",
+    "Node",
+    "NotFound",
+    "Picture",
+    "Record",
+    "ScenebaseError",
+    "Source",
+    "Span",
+    "Text",
+    "normalise",
+    "text_ref",
+]

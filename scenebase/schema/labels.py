@@ -1,0 +1,31 @@
+"""Label sets of the corpora. Graphs may hold other labels; loading reports those."""
+
+FLOW_TAGS = {
+    "F": "food",
+    "T": "tool",
+    "D": "duration",
+    "Q": "quantity",
+    "Ac": "action by the cook",
+    "Ac2": "second part of an action",
+    "Af": "action by food",
+    "At": "action by a tool",
+    "Sf": "state of food",
+    "St": "state of a tool",
+}
+
+# The label in corpus files, and its name in the papers.
+FLOW_LABELS = {
+    "a": "Agent",
+    "t": "Targ",
+    "d": "Dest",
+    "f-comp": "F-comp",
+    "t-comp": "T-comp",
+    "f-eq": "F-eq",
+    "t-eq": "T-eq",
+    "a-eq": "A-eq",
+    "f-part-of": "F-part-of",
+    "t-part-of": "T-part-of",
+    "f-set": "F-set",
+    "v-tm": "V-tm",
+    "o": "other-mod",
+}
