@@ -1,0 +1,31 @@
+"""Print scenebase beside each alternative: `python -m benchmarks [NAME...] [--quick]`."""
+
+import importlib
+from pathlib import Path
+
+import click
+
+from benchmarks.table import HEADER
+
+NAMES = ["readers", "store", "service", "parsing", "retrieval", "scoring"]
+
+
+@click.command(help=__doc__)
+@click.argument("names", nargs=-1, type=click.Choice(NAMES))
+@click.option("--quick", is_flag=True, help="Use small inputs.")
+@click.option(
+    "--data",
+    envvar="SCENEBASE_DATA",
+    default=Path(__file__).parents[2] / "shared" / "data",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="The folder of public corpora.",
+)
+def main(names: tuple[str, ...], quick: bool, data: Path) -> None:
+    print(HEADER)
+    for name in names or NAMES:
+        for row in importlib.import_module(f"benchmarks.{name}").rows(data, quick):
+            print(row, flush=True)
+
+
+if __name__ == "__main__":
+    main()
