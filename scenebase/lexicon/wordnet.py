@@ -48,6 +48,18 @@ def lemma(word: str, pos: str) -> str:
     return max(forms, key=forms.__getitem__, default=word)
 
 
+def listed_senses(word: str) -> list[str]:
+    """The senses of exactly this spelling, in any part of speech."""
+    rows = _select("SELECT synsets FROM senses WHERE word = ?", word.replace(" ", "_"))
+    return [id for (ids,) in rows for id in ids.split()]
+
+
+def irregular_bases(word: str) -> list[str]:
+    """What WordNet's lists of irregular forms give for a word, in any part of speech."""
+    rows = _select("SELECT lemmas FROM irregular WHERE word = ?", word.replace(" ", "_"))
+    return [base for (bases,) in rows for base in bases.split()]
+
+
 @lru_cache(_REMEMBERED)
 def find(id: str) -> Synset | None:
     rows = _select("SELECT * FROM synsets WHERE id = ?", id)
