@@ -1,0 +1,72 @@
+"""Scores pairs of graphs under some settings."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from importlib import import_module
+from itertools import islice
+
+from scenebase import __version__
+from scenebase.schema import Graph, ScenebaseError
+from scenebase.schema.progress import progress
+from scenebase.scoring.profile import Counts, Match, Pair, Profile, Scorable, as_graph, counts_of
+from scenebase.scoring.settings import PROFILES, Settings
+from scenebase.scoring.statistics import DRAWS, SEED
+
+_PAIRS_AT_ONCE = 512
+_PROFILE_FOR_KIND = {"scene": "exact", "syntax": "attachment", "flow": "flow"}
+
+
+def default_profile(predicted: Scorable | None) -> str:
+    if not isinstance(predicted, Graph):
+        return "exact"
+    return _PROFILE_FOR_KIND[predicted.kind]
+
+
+class Scorer:
+    """A profile with the settings around it. `parser` names whatever made the graphs."""
+
+    def __init__(self, settings: Settings, parser: str | None = None) -> None:
+        name = settings.profile or "exact"
+        module, class_name = PROFILES[name]
+        profile_class = getattr(import_module(f"scenebase.scoring.{module}"), class_name)
+        self.profile: Profile = profile_class(name)
+        self.settings = settings
+        self._unites = settings.references == "union" and self.profile.unites_references
+        self.rules = {
+            "profile": name,
+            **self.profile.rules,
+            "refs": "union" if self._unites else "best",
+            "avg": settings.average,
+            **({"labels": settings.labels.digest} if settings.labels else {}),
+        }
+        ending = {"parser": parser or "none", "boot": f"{DRAWS}@{SEED}", "version": __version__}
+        self.signature = "|".join(f"{key}:{value}" for key, value in (self.rules | ending).items())
+
+    def matches(
+        self, pairs: Iterable[Pair], total: int | None = None
+    ) -> Iterator[tuple[Pair, Match, Counts]]:
+        """Match a stream of pairs, holding only a batch of them."""
+        stream = iter(pairs)
+        with progress(label="Scoring", unit="items", total=total) as bar:
+            while batch := list(islice(stream, _PAIRS_AT_ONCE)):
+                self.profile.prepare(batch)
+                for pair in batch:
+                    try:
+                        match = self._match(pair)
+                    except ScenebaseError as error:
+                        raise ScenebaseError(f"Item {pair.id}: {error}") from error
+                    yield pair, match, counts_of(match, pair.predicted is None)
+                bar.update(len(batch))
+
+    def _match(self, pair: Pair) -> Match:
+        gold: Sequence[Scorable] = pair.gold
+        if labels := self.settings.labels:
+            gold = [labels.restrict(as_graph(graph)) for graph in gold]
+        predicted = pair.predicted or ""
+        if self._unites or len(gold) == 1:
+            return self.profile.match(predicted, gold)
+        return max((self.profile.match(predicted, [graph]) for graph in gold), key=self._merit)
+
+    def _merit(self, match: Match) -> tuple[float, Counts]:
+        """The counts break ties, so that the order of references changes nothing."""
+        counts = counts_of(match, False)
+        return self.profile.item_measures([counts])[2][0], counts

@@ -1,0 +1,157 @@
+"""What every profile shares: it turns a pair of graphs into counts, and counts into figures."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from scenebase.loaders.notation import parse_graph
+from scenebase.schema import Graph
+
+Fact = tuple[str, ...]
+"""An (object), an (object, attribute) or a (subject, relation, object)."""
+Scorable = Graph | str
+"""A graph, or its FACTUAL notation."""
+Counts = Sequence[Any]
+"""An item's JSON values: 1 if its prediction is missing, four counts a group, then the extras."""
+Array = NDArray[np.float64]
+
+MEASURES = ("precision", "recall", "f1")
+
+
+class Pair(Struct, gc=False):
+    """One item to score. `predicted` is None if nobody made the prediction."""
+
+    id: str
+    predicted: Scorable | None
+    gold: Sequence[Scorable]
+    text: str | None = None
+
+
+class Overlap(Struct, gc=False):
+    """The facts of one group, as sets or multisets. Those `right` matched those `found`."""
+
+    predicted: Collection[Fact]
+    gold: Collection[Fact]
+    right: Collection[Fact]
+    found: Collection[Fact]
+    credit: tuple[float, float] | None = None
+    """What the predicted and the gold facts earn, where a match can be partial."""
+
+    def invented(self) -> Iterable[Fact]:
+        return _without(self.predicted, self.right)
+
+    def missed(self) -> Iterable[Fact]:
+        return _without(self.gold, self.found)
+
+
+Match = tuple[Sequence[Overlap], Sequence[Any]]
+"""An overlap for each of a profile's groups, and the profile's extra counts."""
+
+
+class Totals(NamedTuple):
+    """The four counts of a group, each an array over items or over resamplings."""
+
+    right: Array
+    found: Array
+    predicted: Array
+    gold: Array
+
+    def measures(self, if_empty: Array | float) -> list[Array]:
+        """Precision, recall and F1; `if_empty` stands in where neither side has a fact."""
+        precision = ratio(self.right, self.predicted, 0.0)
+        recall = ratio(self.found, self.gold, 0.0)
+        f1 = ratio(2 * precision * recall, precision + recall, 0.0)
+        stated = self.predicted + self.gold > 0
+        return [np.where(stated, value, if_empty) for value in (precision, recall, f1)]
+
+
+class Profile:
+    """A rule for matching facts. Subclasses give `match`, and may add figures of their own."""
+
+    name: str
+    rules: dict[str, str] = {"norm": "lower"}
+    """Whatever else affects the figures, for the signature."""
+    kind = "scene"
+    groups: tuple[str, ...] = ("object", "attribute", "relation")
+    parts = {1: ("object",), 2: ("object", "attribute"), 3: ("object", "predicate", "object")}
+    """What the parts of a fact of each length are called."""
+    headline = slice(None)
+    """The groups that together give precision, recall and F1."""
+    unites_references = True
+    """False if each reference must be matched alone."""
+    pools_groups = False
+    """True if the field reports each group's figures as micro averages."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def prepare(self, pairs: Sequence[Pair]) -> None:
+        """Do at once, for the pairs that come next, whatever is quicker in bulk."""
+
+    def match(self, predicted: Scorable, gold: Sequence[Scorable]) -> Match:
+        raise NotImplementedError
+
+    def shares(self, counts: Array) -> dict[str, tuple[Array, Array]]:
+        """Further figures, as each item's part of a numerator and of a denominator."""
+        return {}
+
+    def notes(self, counts: Array) -> list[str]:
+        """What a reader must know about these figures."""
+        return []
+
+    def table(self, rows: Sequence[Counts]) -> Array:
+        return np.array(rows, dtype=np.float64)
+
+    def mean_shares(self, rows: Sequence[Counts], pooled: bool) -> dict[str, tuple[Any, Any]]:
+        """Figures that are means of many shares, as sparse items-by-classes matrices."""
+        return {}
+
+    def totals(self, counts: Array) -> dict[str, Totals]:
+        """The counts of each group, and under the empty name those of the headline."""
+        blocks = counts[:, 1 : 1 + 4 * len(self.groups)].reshape(len(counts), -1, 4)
+        groups = {group: Totals(*blocks[:, at].T) for at, group in enumerate(self.groups)}
+        return {"": Totals(*blocks[:, self.headline].sum(axis=1).T), **groups}
+
+    def item_measures(self, rows: Sequence[Counts]) -> list[Array]:
+        """Each item's own precision, recall and F1."""
+        counts = self.table(rows)
+        return self.totals(counts)[""].measures(1 - counts[:, 0])
+
+    def extras(self, counts: Array) -> Array:
+        """The extra counts, one in each row."""
+        return counts[:, 1 + 4 * len(self.groups) :].T
+
+
+def counts_of(match: Match, missing: bool) -> Counts:
+    counts: list[Any] = [int(missing)]
+    for overlap in match[0]:
+        counts += overlap.credit or (len(overlap.right), len(overlap.found))
+        counts += (len(overlap.predicted), len(overlap.gold))
+    counts += match[1]
+    return tuple(counts)
+
+
+def as_graph(graph: Scorable) -> Graph:
+    return parse_graph(graph) if isinstance(graph, str) else graph
+
+
+def multiset_overlap(predicted: Counter[Fact], gold: Counter[Fact]) -> Overlap:
+    common = list((predicted & gold).elements())
+    return Overlap(list(predicted.elements()), list(gold.elements()), common, common)
+
+
+def ratio(part: Array, whole: Array, if_none: float = np.nan) -> Array:
+    quotient: Array = np.divide(part, whole, out=np.full(part.shape, if_none), where=whole > 0)
+    return quotient
+
+
+def _without(facts: Collection[Fact], others: Collection[Fact]) -> Iterable[Fact]:
+    if len(facts) == len(others):
+        return ()
+    if isinstance(facts, set):
+        return facts.difference(others)
+    return (Counter(facts) - Counter(others)).elements()

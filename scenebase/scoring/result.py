@@ -1,0 +1,197 @@
+"""A score: its figures, and everything that lets a reader check them."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+
+from scenebase.schema import NotFound, ScenebaseError
+from scenebase.scoring import statistics
+from scenebase.scoring.breakdown import Analysis, Analyst, Confusion, Row, by_synset
+from scenebase.scoring.evaluation import Scorer
+from scenebase.scoring.profile import MEASURES, Counts, Fact, Pair
+from scenebase.scoring.settings import BREAKDOWNS, check_choice
+from scenebase.scoring.statistics import Difference, Estimator, Interval
+
+
+class Summary(Struct):
+    figures: dict[str, float]
+    items: int
+    missing: int
+    notes: list[str]
+
+
+class Tally(Struct):
+    """Each item's id and counts."""
+
+    ids: list[str]
+    rows: list[Counts]
+
+
+class Item(Struct):
+    id: str
+    text: str | None
+    missing: bool
+    precision: float
+    recall: float
+    f1: float
+    matched: list[Fact]
+    missed: list[Fact]
+    invented: list[Fact]
+
+
+class Score:
+    """Figures run from 0 to 1. Subclasses say where the counts and the graphs are kept."""
+
+    scorer: Scorer
+    summary: Summary
+    tally: Tally
+    analysis: Analysis
+
+    def pairs(self, positions: Sequence[int]) -> Iterable[Pair]:
+        """The items at these positions of the tally."""
+        raise NotImplementedError
+
+    @property
+    def signature(self) -> str:
+        return self.scorer.signature
+
+    @property
+    def figures(self) -> dict[str, float]:
+        """Every figure by name. One that no item bears on, such as an unused group's, is absent."""
+        return self.summary.figures
+
+    @property
+    def precision(self) -> float:
+        return self.figures["precision"]
+
+    @property
+    def recall(self) -> float:
+        return self.figures["recall"]
+
+    @property
+    def f1(self) -> float:
+        return self.figures["f1"]
+
+    @cached_property
+    def intervals(self) -> dict[str, Interval]:
+        """The seeded 95% bootstrap interval of each figure."""
+        return statistics.intervals(
+            self.scorer.profile, self.tally.rows, self.scorer.settings.average
+        )
+
+    def per_item(self, measure: str = "f1") -> dict[str, float]:
+        """Each item's `precision`, `recall` or `f1`, by id."""
+        check_choice("measure", measure, MEASURES)
+        values = self._item_measures[MEASURES.index(measure)]
+        return dict(zip(self.tally.ids, values.tolist(), strict=True))
+
+    def items(
+        self, start: int = 0, stop: int | None = None, *, worst_first: bool = False
+    ) -> list[Item]:
+        """Items with their matched, missed and invented facts."""
+        f1 = self._item_measures[2]
+        order = np.argsort(f1, kind="stable") if worst_first else np.arange(len(f1))
+        positions = order[start:stop].tolist()
+        items = []
+        matches = self.scorer.matches(self.pairs(positions), len(positions))
+        for position, (pair, (overlaps, _), _) in zip(positions, matches, strict=True):
+            overlaps = overlaps[self.scorer.profile.headline]
+            precision, recall, own_f1 = (float(each[position]) for each in self._item_measures)
+            matched = [fact for overlap in overlaps for fact in sorted(overlap.right)]
+            missed = [fact for overlap in overlaps for fact in sorted(overlap.missed())]
+            invented = [fact for overlap in overlaps for fact in sorted(overlap.invented())]
+            missing = pair.predicted is None
+            facts = matched, missed, invented
+            items.append(Item(pair.id, pair.text, missing, precision, recall, own_f1, *facts))
+        return items
+
+    def breakdown(self, by: str) -> list[Row]:
+        """Counts by predicate, object, attribute, synset, label frequency or text length."""
+        check_choice("breakdown", by, BREAKDOWNS)
+        rows = self.analysis.breakdowns
+        if by == "synset" and not rows[by] and self.scorer.profile.kind == "scene":
+            return by_synset(rows["object"], _first_senses(row.label for row in rows["object"]))
+        return rows[by]
+
+    def confusions(self) -> list[Confusion]:
+        return self.analysis.confusions
+
+    def compare(self, baseline: "Score") -> dict[str, Difference]:
+        """A paired test of each figure against another system's on the same items."""
+        if self.scorer.rules != baseline.scorer.rules:
+            raise ScenebaseError(
+                f"Scores by different rules cannot be compared: {self.signature} and "
+                f"{baseline.signature}. Score both with the same settings."
+            )
+        theirs = dict(zip(baseline.tally.ids, baseline.tally.rows, strict=True))
+        if unshared := theirs.keys() ^ set(self.tally.ids):
+            raise NotFound(
+                f"A paired test needs the same items on both sides, but {len(unshared):,} are on "
+                f"one side only, such as {min(unshared)}. Score both against one gold and split."
+            )
+        pairs = [(row, theirs[id]) for id, row in zip(self.tally.ids, self.tally.rows, strict=True)]
+        tests = statistics.paired_test(self.scorer.profile, pairs, self.scorer.settings.average)
+        return {test.figure: test for test in tests}
+
+    def to_dict(self) -> dict[str, Any]:
+        """The figures and all that goes with them, as JSON values."""
+        summary = msgspec.structs.asdict(self.summary)
+        intervals = {name: list(interval) for name, interval in self.intervals.items()}
+        return {
+            **summary.pop("figures"),
+            "signature": self.signature,
+            **summary,
+            "intervals": intervals,
+        }
+
+    def __repr__(self) -> str:
+        figures = ", ".join(f"{name}={self.figures[name]:.4f}" for name in MEASURES)
+        return f"Score({figures}, items={self.summary.items}, signature={self.signature!r})"
+
+    @cached_property
+    def _item_measures(self) -> list[Any]:
+        return self.scorer.profile.item_measures(self.tally.rows)
+
+
+class PairScore(Score):
+    """The score of pairs that are held in memory. `unpaired` predictions had no gold."""
+
+    def __init__(self, scorer: Scorer, pairs: Sequence[Pair], unpaired: int = 0) -> None:
+        self.scorer = scorer
+        self._pairs = pairs
+        rows = [counts for _, _, counts in scorer.matches(pairs, len(pairs))]
+        self.tally = Tally([pair.id for pair in pairs], rows)
+        self.summary = summarise(scorer, rows, unpaired)
+
+    def pairs(self, positions: Sequence[int]) -> Iterable[Pair]:
+        return (self._pairs[position] for position in positions)
+
+    @cached_property
+    def analysis(self) -> Analysis:  # type: ignore[override]
+        analyst = Analyst(self.scorer.profile)
+        for pair, match, _ in self.scorer.matches(self._pairs, len(self._pairs)):
+            analyst.add(pair, match)
+        return analyst.analysis()
+
+
+def summarise(scorer: Scorer, rows: Sequence[Counts], unpaired: int) -> Summary:
+    if not rows:
+        raise ScenebaseError("There is nothing to score: the gold holds no graphs.")
+    estimator = Estimator(scorer.profile, rows, scorer.settings.average)
+    missing = int(estimator.counts[:, 0].sum())
+    notes = scorer.profile.notes(estimator.counts)
+    if missing:
+        notes.append(f"Items with no prediction, counted as misses: {missing:,} of {len(rows):,}.")
+    if unpaired:
+        notes.append(f"Predictions with no gold, left out: {unpaired:,}.")
+    return Summary(estimator.point(), len(rows), missing, notes)
+
+
+def _first_senses(names: Iterable[str]) -> dict[str, str]:
+    from scenebase.lexicon.wordnet import synsets_of
+
+    return {name: senses[0] for name in names if (senses := synsets_of(name, "n"))}

@@ -1,0 +1,43 @@
+"""The choices that decide a score. Commands read the names here, so this module stays light."""
+
+from msgspec import Struct
+
+from scenebase.schema import ScenebaseError
+from scenebase.scoring.vocabulary import LabelMap
+
+# Each profile's module and class.
+PROFILES = {
+    "exact": ("tuples", "Exact"),
+    "synonym": ("synonyms", "Synonym"),
+    "factual": ("factual", "Factual"),
+    "soft": ("soft", "Soft"),
+    "aligned": ("alignment", "Aligned"),
+    "synset": ("multisets", "SynsetMultisets"),
+    "nodes": ("multisets", "NodeMultisets"),
+    "sgdet": ("detection", "Detection"),
+    "sgcls": ("detection", "Detection"),
+    "predcls": ("detection", "Detection"),
+    "attachment": ("attachment", "Attachment"),
+    "flow": ("flow", "Flow"),
+}
+AVERAGES = ("macro", "micro")
+REFERENCES = ("union", "best")
+BREAKDOWNS = ("predicate", "object", "attribute", "synset", "frequency", "length")
+
+
+class Settings(Struct, frozen=True):
+    profile: str | None = None
+    """By default the one that suits the predictions."""
+    average: str = "macro"
+    references: str = "union"
+    labels: LabelMap | None = None
+
+    def __post_init__(self) -> None:
+        check_choice("profile", self.profile or "exact", tuple(PROFILES))
+        check_choice("average", self.average, AVERAGES)
+        check_choice("use of references", self.references, REFERENCES)
+
+
+def check_choice(what: str, choice: str, choices: tuple[str, ...]) -> None:
+    if choice not in choices:
+        raise ScenebaseError(f"There is no {what} {choice!r}. Choose from {', '.join(choices)}.")

@@ -1,0 +1,70 @@
+"""Tuples match if their labels are equal or WordNet synonyms, one to one and as many as can."""
+
+from collections import defaultdict
+from functools import lru_cache
+
+from scenebase.lexicon.wordnet import synsets_of
+from scenebase.scoring.profile import Fact, Overlap
+from scenebase.scoring.tuples import Exact
+
+# The parts of speech that each position can have: a "bear" is no synonym of "carry".
+_NOUN, _ATTRIBUTE, _PREDICATE = "n", "anv", "vra"
+_PARTS_OF_SPEECH = {1: (_NOUN,), 2: (_NOUN, _ATTRIBUTE), 3: (_NOUN, _PREDICATE, _NOUN)}
+
+
+class Synonym(Exact):
+    rules = {"norm": "lower", "wordnet": "3.0"}
+
+    def overlap(self, predicted: set[Fact], gold: set[Fact]) -> Overlap:
+        common = predicted & gold
+        if len(common) in (len(predicted), len(gold)):
+            return Overlap(predicted, gold, common, common)
+        options = _Options(gold)
+        owners = {fact: fact for fact in common}
+        for fact in sorted(predicted - common):
+            _assign(fact, options, owners)
+        return Overlap(predicted, gold, list(owners.values()), list(owners))
+
+
+class _Options(dict[Fact, list[Fact]]):
+    """The gold facts that each predicted fact could match, worked out when first needed."""
+
+    def __init__(self, gold: set[Fact]) -> None:
+        self._by_subject = defaultdict(list)
+        for fact in gold:
+            self._by_subject[_senses(fact[0], _NOUN)].append(fact)
+
+    def __missing__(self, fact: Fact) -> list[Fact]:
+        parts = _PARTS_OF_SPEECH[len(fact)]
+        senses = list(map(_senses, fact, parts))
+        self[fact] = options = sorted(
+            other
+            for subject, others in self._by_subject.items()
+            if not subject.isdisjoint(senses[0])
+            for other in others
+            if not any(map(frozenset.isdisjoint, senses, map(_senses, other, parts)))
+        )
+        return options
+
+
+def _assign(fact: Fact, options: _Options, owners: dict[Fact, Fact]) -> None:
+    """Give a fact a gold one, if need be by moving others along an augmenting path.
+
+    Graphs have few synonyms, so this is far quicker than setting up a library's solver.
+    """
+    paths: list[tuple[Fact, dict[Fact, Fact]]] = [(fact, {})]
+    seen = set()
+    for seeker, moves in paths:
+        for option in options[seeker]:
+            if option not in owners:
+                owners.update(moves | {option: seeker})
+                return
+            if option not in seen:
+                seen.add(option)
+                paths.append((owners[option], moves | {option: seeker}))
+
+
+@lru_cache(maxsize=1 << 16)
+def _senses(label: str, parts_of_speech: str) -> frozenset[str]:
+    """The label is a sense of its own, so that a word that WordNet lacks matches itself."""
+    return frozenset([label, *(id for pos in parts_of_speech for id in synsets_of(label, pos))])
