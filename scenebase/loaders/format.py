@@ -1,0 +1,71 @@
+"""What a format is, and the start of a file, by which one is recognised."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from scenebase.loaders.files import InputFile
+from scenebase.loaders.job import Job
+from scenebase.schema import Record
+
+_HEAD_SIZE = 1 << 16
+_JSON_KEY = re.compile(r'"([^"\\]{1,80})"\s*:')
+_JSON_OPENING = re.compile(r'\[\s*[\[{"\d\]]|\{\s*["}]')
+
+
+class Head:
+    """The first 64 kB of a file."""
+
+    def __init__(self, file: InputFile) -> None:
+        self.file = file
+        with file.open() as stream:
+            self.text = stream.read(_HEAD_SIZE).decode("utf-8-sig", "replace").lstrip()
+
+    @cached_property
+    def opening(self) -> str:
+        """The first two marks of JSON, such as `[{`; empty for other text."""
+        found = _JSON_OPENING.match(self.text)
+        return found[0][0] + found[0][-1] if found else ""
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        """The keys of JSON objects, at any depth."""
+        return frozenset(_JSON_KEY.findall(self.text) if self.opening else ())
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """The first lines that are not blank, unless the file is JSON."""
+        lines = [] if self.opening else re.split(r"[\r\n]+", self.text, maxsplit=50)[:50]
+        return [line for line in lines if line.strip()]
+
+    def has(self, *keys: str) -> bool:
+        return self.keys.issuperset(keys)
+
+    def starts_like(self, pattern: str) -> bool:
+        return re.match(pattern, self.text) is not None
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    recognise: Callable[[Head], bool] | None = None
+    read: Callable[[list[InputFile], Job], Iterator[Record]] | None = None
+    """Takes all of a load's files of this format, since some only make sense together."""
+    write: Callable[[Iterable[Record], Path], None] | None = None
+    has_ids: bool = True
+    """False where records have only their place in the file."""
+
+
+def each_file(
+    read: Callable[[InputFile, Job], Iterator[Record]],
+) -> Callable[[list[InputFile], Job], Iterator[Record]]:
+    """A format's reader, for files that are read one by one."""
+
+    def read_all(files: list[InputFile], job: Job) -> Iterator[Record]:
+        for file in files:
+            with job.guard(file):
+                yield from read(file, job)
+
+    return read_all

@@ -1,0 +1,103 @@
+"""Picture files: a corpus's photos, or a user's own with captions in sidecar text files."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from scenebase.loaders.files import InputFile, root_name
+from scenebase.loaders.format import Format
+from scenebase.loaders.job import Job
+from scenebase.loaders.keys import content_id, corpus_key, document_key
+from scenebase.loaders.photos import measured, on_disk
+from scenebase.schema import Document, Picture, Record, Text
+
+_ORIGIN = "sidecar files"
+_DATASETS = {"vg": "visual-genome", "flickr": "flickr30k-entities", "coco": "coco", "vrd": "vrd"}
+_COLLECTIONS = {
+    "visual-genome": "vg",
+    "gqa": "vg",
+    "paragraphs": "vg",
+    "vl-checklist": "vg",
+    "flickr30k-entities": "flickr",
+    "pp-flickr": "flickr",
+    "multi30k": "flickr",
+    "coco": "coco",
+    "vrd": "vrd",
+}
+# These name their own pictures, so the others in their folder are not part of the collection.
+_NAMING_FORMATS = ("table", "r-fg-bb", "flow-graph", "detections", "scene-graph-benchmark")
+
+
+def _read(files: list[InputFile], job: Job) -> Iterator[Record]:
+    named_in = {file.root for name in _NAMING_FORMATS for file in job.files.get(name, ())}
+    corpora = {
+        name: _COLLECTIONS[name]
+        for name in (job.options.dataset, *job.report.files)
+        if name in _COLLECTIONS
+    }
+    beside_image_data = {root: _beside_image_data(root) for root in {file.root for file in files}}
+    keys: set[str] = set()
+    for file in files:
+        if file.path in job.used:
+            continue
+        with job.guard(file):
+            sidecars = _sidecars(file, job)
+            key = None if sidecars else _key_in_corpus(file, corpora, beside_image_data[file.root])
+            if key:
+                collection = key.partition(":")[0]
+                named = (name for name in corpora if corpora[name] == collection)
+                dataset = job.dataset(next(named, _DATASETS[collection]), file)
+                yield Document(
+                    key, {dataset: job.options.split}, [Picture(path=on_disk(file, job))]
+                )
+            elif file.root in named_in and not sidecars:
+                job.count("pictures that no record names, left out")
+            else:
+                yield _own_photo(file, sidecars, keys, job)
+
+
+def _beside_image_data(root: Path) -> bool:
+    return root.is_dir() and any(root.parent.glob("image_data.json*"))
+
+
+def _key_in_corpus(file: InputFile, corpora: dict[str, str], visual_genome: bool) -> str | None:
+    if key := corpus_key("/".join([*Path(file.folder).parts[-2:], file.name])):
+        return key
+    for collection in [*corpora.values(), *["vg"] * visual_genome]:
+        if collection == "vrd" and re.fullmatch(r"\d+_[0-9a-f]+_\w", file.stem):
+            return f"vrd:{file.stem}"
+        if collection != "vrd" and re.fullmatch("[0-9]{1,18}", file.stem):
+            return f"{collection}:{int(file.stem)}"
+    return None
+
+
+def _sidecars(file: InputFile, job: Job) -> list[InputFile]:
+    names = [f"{stem}.{suffix}" for stem in (file.stem, file.name) for suffix in ("txt", "TXT")]
+    names.append(f"{file.stem}.caption")
+    if file.given:
+        found = [job.companion(file, name) for name in names]
+    else:
+        found = [job.by_path.get(f"{file.path[: -len(file.name)]}{name}") for name in names]
+    return [sidecar for sidecar in found if sidecar]
+
+
+def _own_photo(file: InputFile, sidecars: list[InputFile], keys: set[str], job: Job) -> Document:
+    """Each line of a sidecar is a caption."""
+    dataset = job.dataset(root_name(file.root.parent if file.given else file.root), file)
+    key = document_key(dataset, file.relative[: -len(file.suffix)])
+    if key in keys:
+        key = document_key(dataset, file.relative)
+    keys.add(key)
+    captions = [line.strip() for sidecar in sidecars for line in sidecar.lines()]
+    job.used.update(sidecar.path for sidecar in sidecars)
+    job.report.origins.setdefault(dataset, set()).add(_ORIGIN)
+    job.count("pictures without a caption", not any(captions))
+    picture = measured(on_disk(file, job), job)
+    texts = [
+        Text(caption, content_id(caption), dataset, origin=_ORIGIN)
+        for caption in dict.fromkeys(filter(None, captions))
+    ]
+    return Document(key, {dataset: job.options.split}, [picture] if picture else [], texts)
+
+
+FORMAT = Format("pictures", read=_read)

@@ -1,0 +1,51 @@
+"""VL-CheckList. Its true phrases become texts; the false ones were generated and are not kept."""
+
+import re
+from collections.abc import Iterator
+
+import msgspec
+
+from scenebase.loaders.files import InputFile
+from scenebase.loaders.format import Format, Head
+from scenebase.loaders.job import BadRecord, Job
+from scenebase.loaders.jsonstream import json_records
+from scenebase.loaders.keys import content_id
+from scenebase.schema import Document, Record, Text
+
+
+class _Phrases(msgspec.Struct, gc=False, rename="upper"):
+    pos: list[str]
+    neg: list[str] = []
+
+
+_decode = msgspec.json.Decoder(tuple[str, _Phrases]).decode
+_IMAGE_ID = re.compile(r"(\d+)\.\w+$")
+
+
+def _recognise(head: Head) -> bool:
+    return head.opening == "[[" and head.has("POS")
+
+
+def _read(files: list[InputFile], job: Job) -> Iterator[Record]:
+    """The files repeat one another, so each image's distinct phrases are gathered first."""
+    images: dict[str, dict[str, None]] = {}
+    true = false = 0
+    for file in files:
+        dataset = job.dataset("vl-checklist", file)
+        with job.guard(file):
+            for place, raw in json_records(file):
+                with job.guard(file, place):
+                    path, phrases = _decode(raw)
+                    if not (image := _IMAGE_ID.search(path)):
+                        raise BadRecord(f"{path[:80]!r} is not a Visual Genome picture")
+                    images.setdefault(image[1], {}).update(dict.fromkeys(phrases.pos))
+                    true += len(phrases.pos)
+                    false += len(phrases.neg)
+    job.count("repeated texts, kept once", true - sum(map(len, images.values())))
+    job.count("false phrases, left out", false)
+    for image_id, distinct in images.items():
+        texts = [Text(phrase, content_id(phrase), dataset, "phrase") for phrase in distinct]
+        yield Document(f"vg:{image_id}", {dataset: job.options.split}, texts=texts)
+
+
+FORMAT = Format("vl-checklist", _recognise, _read)

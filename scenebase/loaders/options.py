@@ -1,0 +1,36 @@
+"""What a caller tells a read, and what the read tells back."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    dataset: str | None = None
+    """Replaces each format's own name for its dataset."""
+    format: str | None = None
+    split: str | None = None
+    """Replaces the splits that the files give."""
+    skip_bad: bool = False
+    threshold: float = 0.1
+    """Detected objects and relations that score less are left out."""
+    pictures: Path | None = None
+    """Where pictures from archives are unpacked; by default, below the cache folder."""
+    picture_size: Callable[[str], tuple[int, int] | None] | None = None
+    """Gives the width and height of an image from its id, to scale a detector's boxes back."""
+
+
+@dataclass
+class LoadReport:
+    counts: Counter[str] = field(default_factory=Counter)
+    """What was read, and each quirk that was met."""
+    skipped: list[str] = field(default_factory=list)
+    """The message for each record or file that `skip_bad` passed over."""
+    ignored: list[str] = field(default_factory=list)
+    """Files of no known format in a folder or archive."""
+    files: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
+    """For each dataset, the given paths that fed it, each with a format found there."""
+    origins: dict[str, set[str]] = field(default_factory=dict)
+    """For each dataset, the `origin` of every user's file that was read whole."""

@@ -1,0 +1,69 @@
+"""What writers share."""
+
+import gzip
+import io
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from scenebase.schema import Document, Graph, Record, ScenebaseError
+from scenebase.schema.graph import GraphKind
+
+
+@contextmanager
+def output(target: Path) -> Iterator[IO[str]]:
+    """A text file that takes its name only once it is whole; gzipped if that ends in `.gz`."""
+    if target.exists() and not target.is_file():
+        # A pipe or device, such as /dev/stdout, must not be replaced.
+        with target.open("w", encoding="utf-8", newline="") as device:
+            yield device
+        return
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
+    try:
+        with partial.open("wb") as file:
+            stream = gzip.GzipFile("", "wb", 6, file, 0) if target.suffix == ".gz" else file
+            with io.TextIOWrapper(stream, encoding="utf-8", newline="") as text:
+                yield text
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def documents_in(records: Iterable[Record]) -> Iterator[Document]:
+    return (record for record in records if isinstance(record, Document))
+
+
+def graphs_in(
+    records: Iterable[Record], kind: GraphKind | None = None
+) -> Iterator[tuple[Document, Graph]]:
+    """The graphs that a format can hold. Finding none is an error, and not an empty file."""
+    found = False
+    for document in documents_in(records):
+        for graph in document.graphs:
+            if kind in (None, graph.kind):
+                found = True
+                yield document, graph
+    if not found:
+        raise ScenebaseError(
+            f"The selection has no {kind + ' ' if kind else ''}graph to write. "
+            "Choose another dataset, run or format."
+        )
+
+
+def file_name(identifier: str) -> str:
+    """An id as the name of a file that stays in its folder; different ids get different names."""
+    return re.sub(r'^\.|[%/\\:*?"<>|\x00-\x1f]', lambda mark: f"%{ord(mark[0]):02X}", identifier)
+
+
+def claim(taken: set[str], name: str, document: Document) -> None:
+    """Refuse to write two graphs where a format has room for one."""
+    if name in taken:
+        raise ScenebaseError(
+            f"{document.key} has several graphs where this format holds one. "
+            "Select one dataset or run."
+        )
+    taken.add(name)

@@ -1,0 +1,101 @@
+"""From paths to records: find the files, tell their formats, and run the readers."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+
+from scenebase.loaders.files import PICTURE_SUFFIXES, InputFile, find_files
+from scenebase.loaders.format import Format, Head
+from scenebase.loaders.job import Job
+from scenebase.loaders.options import LoadReport, ReadOptions
+from scenebase.loaders.registry import FORMATS, format_named
+from scenebase.schema import Document, InputError, Record, ScenebaseError
+
+Paths = str | Path | Iterable[str | Path]
+
+
+def read(
+    paths: Paths, options: ReadOptions | None = None, report: LoadReport | None = None
+) -> Iterator[Record]:
+    """Stream parts of documents, lookups and, from dumps, sources; `report` fills meanwhile."""
+    options = options or ReadOptions()
+    if options.dataset is not None and not re.fullmatch("[^/#:]+", options.dataset):
+        raise ScenebaseError(
+            f"{options.dataset!r} cannot name a dataset. Choose a name without '/', '#' or ':'."
+        )
+    with ExitStack() as cleanup:
+        job = Job(options, report or LoadReport(), cleanup)
+        for path in dict.fromkeys([paths] if isinstance(paths, str | Path) else paths):
+            _sort_files(_locate(path), job, cleanup)
+        for format in FORMATS.values():
+            if format.read and format.name in job.files:
+                job.format = format.name
+                yield from _counted(format.read(job.files[format.name], job), job)
+        ignored = [file.path for file in job.unknown if file.path not in job.used]
+        job.report.ignored += ignored
+        job.count("files of no known format", len(ignored))
+
+
+def _locate(path: str | Path) -> Path:
+    if str(path) == "visual-genome" and not Path(path).exists():
+        from scenebase.loaders.download import download_visual_genome
+
+        return download_visual_genome()
+    return Path(path)
+
+
+def _sort_files(path: Path, job: Job, cleanup: ExitStack) -> None:
+    forced = format_named(job.options.format, "read") if job.options.format else None
+    skipped = len(job.report.skipped)
+    known = 0
+    for file in find_files(path, cleanup):
+        if isinstance(file, InputError):
+            job.fail(file)
+            continue
+        with job.guard(file):
+            if format := forced if forced and file.given else _recognise(file, forced):
+                job.files.setdefault(format.name, []).append(file)
+                known += 1
+            else:
+                job.unknown.append(file)
+    if not known and len(job.report.skipped) == skipped:
+        job.fail(_unknown_format(path))
+
+
+def _recognise(file: InputFile, forced: Format | None) -> Format | None:
+    if file.suffix in PICTURE_SUFFIXES:
+        return FORMATS["pictures"]
+    head = Head(file)
+    found = next(
+        (each for each in FORMATS.values() if each.recognise and each.recognise(head)), None
+    )
+    # In a folder, a forced format claims what looks like data, and leaves the README alone.
+    return forced if forced and (found or head.opening) else found
+
+
+def _unknown_format(path: Path) -> InputError:
+    if path.is_file() and not path.stat().st_size:
+        return InputError(path, None, "the file is empty", "Download or save it again.")
+    return InputError(
+        path,
+        None,
+        "it is in no known format" if path.is_file() else "it holds no file of a known format",
+        "Your own data loads from UTF-8 CSV or JSON Lines with the columns id and any of image, "
+        "text and graph. Otherwise name the format with --format: "
+        f"{', '.join(sorted(name for name, format in FORMATS.items() if format.read))}.",
+    )
+
+
+def _counted(records: Iterator[Record], job: Job) -> Iterator[Record]:
+    texts = nodes = edges = 0
+    for record in records:
+        if isinstance(record, Document):
+            texts += len(record.texts)
+            for graph in record.graphs:
+                nodes += len(graph.nodes)
+                edges += len(graph.edges)
+        yield record
+    job.count("texts read", texts)
+    job.count("nodes read", nodes)
+    job.count("edges read", edges)

@@ -1,0 +1,84 @@
+"""Rows of CSV and TSV files, as people save them."""
+
+import csv
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+
+from scenebase.loaders.files import MAX_LINE, InputFile
+from scenebase.schema import InputError
+
+HeaderTest = Callable[[list[str]], bool]
+_LINES_ABOVE_HEADER = 20
+
+
+def column_name(heading: str) -> str:
+    return "_".join(heading.lower().split())
+
+
+def find_header(lines: Iterable[str], fits: HeaderTest) -> tuple[int, str, list[str]] | None:
+    """The header's position among the lines, its separator and its columns."""
+    for position, line in enumerate(islice(lines, _LINES_ABOVE_HEADER)):
+        for separator in sorted(",;\t|", key=line.count, reverse=True):
+            cells = next(
+                csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True), []
+            )
+            if fits(columns := [column_name(cell) for cell in cells]):
+                return position, separator, columns
+    return None
+
+
+def table_rows(
+    file: InputFile, fits: HeaderTest, wanted: str
+) -> Iterator[tuple[str, dict[str, str] | InputError]]:
+    """The place of each row that is not empty, with its cells by column or what is wrong with it."""
+    lines = _Lines(file)
+    top = list(islice(lines, _LINES_ABOVE_HEADER))
+    if not (header := find_header(top, fits)):
+        raise InputError(file, None, "no header was found", f"Name the columns {wanted}.")
+    position, separator, headings = header
+    columns = [heading or f"column_{number}" for number, heading in enumerate(headings, 1)]
+    if twice := {column for column in columns if columns.count(column) > 1}:
+        problem = f"two columns are named {min(twice)!r}"
+        raise InputError(file, f"line {position + 1}", problem, "Rename one.")
+    csv.field_size_limit(MAX_LINE)
+    body = chain(top[position + 1 :], lines)
+    rows = csv.reader(body, delimiter=separator, skipinitialspace=True, strict=True)
+    while True:
+        place = f"line {position + 2 + rows.line_num}"
+        try:
+            cells = next(rows)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            problem = f"a quoted cell is not closed properly ({error})"
+            remedy = 'Double each " inside a quoted cell, and check that the file is whole.'
+            yield place, InputError(file, place, problem, remedy)
+            continue
+        if not any(map(str.strip, cells)) or (
+            column_name(cells[0]) == headings[0] and list(map(column_name, cells)) == headings
+        ):
+            continue
+        last = position + 1 + rows.line_num == lines.count and not lines.ended
+        if any(map(str.strip, cells[len(columns) :])):
+            problem = f"the row has {len(cells)} cells and the header {len(columns)}"
+            yield place, InputError(file, place, problem, f"Quote cells that hold {separator!r}.")
+        elif last and any(headings[len(cells) :]):
+            problem = "the file ends in the middle of a row"
+            yield place, InputError(file, place, problem, "Complete the row, or copy it again.")
+        else:
+            yield place, dict(zip(columns, cells, strict=False))
+
+
+class _Lines(Iterator[str]):
+    """A file's lines, with how many were taken and whether the latest had its line end."""
+
+    def __init__(self, file: InputFile) -> None:
+        self._lines = file.lines()
+        self.count = 0
+        self.ended = True
+
+    def __next__(self) -> str:
+        line = next(self._lines)
+        self.count += 1
+        self.ended = line.endswith("\n")
+        return line
