@@ -1,0 +1,30 @@
+"""What every parser offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from scenebase.schema import Graph
+
+_CHUNK = 2048
+
+
+class Parser(ABC):
+    """Safe to share between threads. A text's graph does not depend on the other texts."""
+
+    signature: str
+    """The parser's name and a hash of its model."""
+
+    def parse(self, texts: Sequence[str]) -> list[Graph]:
+        if isinstance(texts, str):
+            raise TypeError("parse takes a list of texts: write parse([text])[0].")
+        return list(self.stream(texts))
+
+    def stream(self, texts: Iterable[str]) -> Iterator[Graph]:
+        """Graphs in the texts' order, holding only a few thousand at a time."""
+        remaining = iter(texts)
+        while chunk := list(islice(remaining, _CHUNK)):
+            yield from self._parse(chunk)
+
+    @abstractmethod
+    def _parse(self, texts: list[str]) -> list[Graph]: ...

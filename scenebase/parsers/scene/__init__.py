@@ -1,0 +1,1 @@
+"""Captions and paragraphs to scene graphs."""

@@ -1,0 +1,99 @@
+"""A WordNet synset for each name: by a corpus's habits where it has any, else the first sense."""
+
+from collections.abc import Collection
+from functools import lru_cache
+
+from msgspec import Struct
+
+from scenebase.lexicon.wordnet import base_forms, lemma, synsets_of
+from scenebase.schema import Graph
+
+_REMEMBERED = 1 << 16
+
+
+class Habits(Struct):
+    """Only the choices that differ from the fallback are kept."""
+
+    objects: dict[str, str] = {}
+    attributes: dict[str, str] = {}
+    predicates: dict[str, str] = {}
+    cues: dict[str, dict[str, str]] = {}
+    """For a noun, the other sense that it has near a word: "mouse" near "computer"."""
+
+
+class Senses:
+    def __init__(self, habits: Habits) -> None:
+        self.habits = habits
+        self.of_object = lru_cache(_REMEMBERED)(self._of_object)
+        self.of_attribute = lru_cache(_REMEMBERED)(self._of_attribute)
+        self.of_predicate = lru_cache(_REMEMBERED)(self._of_predicate)
+
+    def label(self, graph: Graph) -> None:
+        """Fill in the synsets of a graph whose names and labels are in lower case."""
+        context: dict[str, None] = {}
+        for node in graph.nodes:
+            name = node.names[0]
+            synset = self.of_object(name)
+            if singular(name) in self.habits.cues:
+                context = context or context_of(graph)
+                own = [attribute.name for attribute in node.attributes]
+                synset = self.in_context(name, [*own, *context]) or synset
+            node.synsets = [synset] if synset else []
+            for attribute in node.attributes:
+                attribute.synset = self.of_attribute(attribute.name)
+        for edge in graph.edges:
+            synset = self.of_predicate(edge.label)
+            edge.synsets = [synset] if synset else []
+
+    def in_context(self, name: str, context: Collection[str]) -> str | None:
+        cues = self.habits.cues[singular(name)]
+        return next((cues[word] for word in context if word in cues), None)
+
+    def _of_object(self, name: str) -> str | None:
+        return _by_longest_tail(name, self.habits.objects, "n")
+
+    def _of_attribute(self, name: str) -> str | None:
+        if name.startswith("not "):
+            return None
+        order = "vanr" if name.endswith("ing") else "anvr"
+        return _by_longest_tail(name.removesuffix(" of"), self.habits.attributes, order)
+
+    def _of_predicate(self, label: str) -> str | None:
+        words = predicate_key(label).split()
+        for length in range(len(words), 0, -1):
+            if habit := self.habits.predicates.get(" ".join(words[:length])):
+                return habit
+        return next(
+            (found[0] for pos in "vr" if words and (found := synsets_of(words[0], pos))), None
+        )
+
+
+def predicate_key(label: str) -> str:
+    """ "is sitting on a" and "sit on" are one predicate."""
+    words = [word for word in label.lower().split() if word not in ("a", "an", "the")]
+    if len(words) > 1 and words[0] in ("is", "are"):
+        del words[0]
+    return " ".join([lemma(word, "v") for word in words[:1]] + words[1:])
+
+
+def context_of(graph: Graph) -> dict[str, None]:
+    """The words of a graph's names, in order."""
+    return dict.fromkeys(singular(word) for node in graph.nodes for word in node.name.split())
+
+
+@lru_cache(_REMEMBERED)
+def singular(name: str) -> str:
+    return min(base_forms(name, "n"), key=lambda form: form == name, default=name)
+
+
+def _by_longest_tail(name: str, habits: dict[str, str], parts_of_speech: str) -> str | None:
+    """ "old tennis rackets" is tried whole, then as "tennis rackets", then as "rackets"."""
+    words = name.split()[-4:]
+    tails = [" ".join(words[start:]) for start in range(len(words))]
+    for tail in [*tails, name.rpartition("-")[2]]:
+        if habit := habits.get(tail) or habits.get(singular(tail)):
+            return habit
+        for pos in parts_of_speech:
+            if found := synsets_of(lemma(tail, pos), pos):
+                return found[0]
+    return None

@@ -1,0 +1,1 @@
+"""Examples for the scene parser, made from texts and their graphs."""
