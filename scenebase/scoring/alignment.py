@@ -95,6 +95,10 @@ class _Placed:
         return [*self.objects.elements(), *said]
 
 
+def _loops_apart(graph: _Placed) -> Counter[tuple[Fact, bool]]:
+    return Counter((fact, a == b) for fact, places in graph.places.items() for a, b in places)
+
+
 class _Problem:
     def __init__(self, ours: _Placed, theirs: _Placed) -> None:
         self._namesakes = [
@@ -112,7 +116,7 @@ class _Problem:
                 f"The graphs have over {MOST_CANDIDATES:,} pairs of equal tuples, too many to "
                 "align. Use the exact profile."
             )
-        self._ceiling = sum(min(len(a), len(b)) for a, b in shared.values())
+        self._ceiling = sum((_loops_apart(ours) & _loops_apart(theirs)).values())
         self._claims: list[Claim] = [
             (fact, (a[0], b[0]), (a[1], b[1]))
             for fact, places in shared.items()

@@ -15,10 +15,12 @@ _PAIRS_AT_ONCE = 512
 _PROFILE_FOR_KIND = {"scene": "exact", "syntax": "attachment", "flow": "flow"}
 
 
-def default_profile(predicted: Scorable | None) -> str:
-    if not isinstance(predicted, Graph):
-        return "exact"
-    return _PROFILE_FOR_KIND[predicted.kind]
+def default_profile(predictions: Iterable[Scorable | None]) -> str:
+    """The first graph with nodes decides. A detector's has boxes with scores, and no words."""
+    graph = next((each for each in predictions if isinstance(each, Graph) and each.nodes), Graph())
+    if any(node.boxes and node.score is not None and not node.spans for node in graph.nodes):
+        return "sgdet"
+    return _PROFILE_FOR_KIND[graph.kind]
 
 
 class Scorer:

@@ -4,52 +4,55 @@ Its rules: labels are compared as written; equal tuples match first; then, in al
 each other tuple takes the first free one that shares a synset with it in every position.
 """
 
+import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from scenebase.lexicon.wordnet import irregular_bases, listed_senses
-from scenebase.loaders.notation import format_graph
+from scenebase.loaders.spelling import as_written
 from scenebase.schema import Graph
-from scenebase.scoring.profile import Fact, Overlap, Scorable
+from scenebase.scoring.profile import Fact, Match, Overlap, Scorable
 from scenebase.scoring.tuples import Exact, Tuples, written_tuples
 
 # WordNet's changes of ending for nouns, verbs and adjectives, tried in turn on any word.
 _NOUN_ENDINGS = "s> ses>s xes>x zes>z ches>ch shes>sh men>man ies>y"
 _OTHER_ENDINGS = "es>e es> ed>e ed> ing>e ing> er> est> er>e est>e"
 _ENDINGS = [rule.split(">") for rule in f"{_NOUN_ENDINGS} {_OTHER_ENDINGS}".split()]
+_has_marks = re.compile(r", ?p?v:|[a-z]:\d+ ?[,)]").search
 
 
 class Factual(Exact):
     rules = {"norm": "none", "wordnet": "3.0", "merge": "no"}
 
+    def match(self, predicted: Scorable, gold: Sequence[Scorable]) -> Match:
+        if isinstance(predicted, Graph):
+            # A parser's graph has no spelling of its own, so it takes the gold's form.
+            written = [graph if isinstance(graph, str) else as_written(graph) for graph in gold]
+            return super().match(as_written(predicted, any(map(_has_marks, written))), written)
+        return super().match(predicted, gold)
+
     def tuples(self, graph: Scorable) -> Tuples:
-        if isinstance(graph, Graph):
-            graph = format_graph(graph, identifiers=_written_with_marks(graph))
-        return written_tuples(graph)
+        return written_tuples(graph if isinstance(graph, str) else as_written(graph))
 
     def overlap(self, predicted: set[Fact], gold: set[Fact]) -> Overlap:
         right = predicted & gold
         if len(right) in (len(predicted), len(gold)):
             return Overlap(predicted, gold, right, right)
         found = right.copy()
-        free = [(fact, list(map(_senses, fact))) for fact in sorted(gold - right, key=" ".join)]
-        for fact in sorted(predicted - right, key=" ".join):
-            senses = list(map(_senses, fact))
-            apart = senses[0].isdisjoint
-            for position, (other, theirs) in enumerate(free):
-                if not apart(theirs[0]) and not any(map(frozenset.isdisjoint, senses, theirs)):
-                    right.add(fact)
-                    found.add(other)
-                    del free[position]
-                    break
+        free = [(_senses(other[0]), _senses(other[-1]), other) for other in gold - right]
+        options = []
+        for fact in predicted - right:
+            first, last = _senses(fact[0]), _senses(fact[-1])
+            for their_first, their_last, other in free:
+                if last.isdisjoint(their_last) or first.isdisjoint(their_first):
+                    continue
+                if len(fact) < 3 or not _senses(fact[1]).isdisjoint(_senses(other[1])):
+                    options.append((" ".join(fact), " ".join(other), fact, other))
+        for _, _, fact, other in sorted(options):
+            if fact not in right and other not in found:
+                right.add(fact)
+                found.add(other)
         return Overlap(predicted, gold, right, found)
-
-
-def _written_with_marks(graph: Graph) -> bool:
-    """Whether it was read from notation with `bus:1` or `v:`. A parser's nodes have spans."""
-    return not any(node.spans for node in graph.nodes) and (
-        any("voice" in edge.extra for edge in graph.edges)
-        or any(node.names and str(node.id).startswith(f"{node.names[0]}:") for node in graph.nodes)
-    )
 
 
 @lru_cache(maxsize=1 << 16)

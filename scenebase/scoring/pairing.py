@@ -1,24 +1,19 @@
 """Pairs predictions with their references, by id or by position."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from msgspec.structs import replace
 
 from scenebase.schema import Graph, ScenebaseError
+from scenebase.schema.checks import check_graph
 from scenebase.scoring.evaluation import Scorer, default_profile
 from scenebase.scoring.profile import Pair, Scorable
 from scenebase.scoring.result import PairScore, Score
 from scenebase.scoring.settings import Settings
 
-References = Scorable | Sequence[Scorable]
-Predictions = Scorable | Sequence[Scorable | None] | Mapping[Any, Scorable | None]
-Gold = References | Sequence[References] | Mapping[Any, References]
 
-_SCORABLE = (str, Graph)
-
-
-def score_graphs(predicted: Predictions, gold: Gold, profile: str | None = None) -> Score:
+def score_graphs(predicted: Any, gold: Any, profile: str | None = None) -> Score:
     """Score a graph, a list or a dict of them; each item's gold may be a list of references."""
     return score_pairs(*pair_up(predicted, gold), Settings(profile))
 
@@ -27,14 +22,13 @@ def score_pairs(
     pairs: Sequence[Pair], unpaired: int, settings: Settings, parser: str | None = None
 ) -> Score:
     if settings.profile is None:
-        sample = next((pair.predicted for pair in pairs if pair.predicted), None)
-        settings = replace(settings, profile=default_profile(sample))
+        settings = replace(settings, profile=default_profile(pair.predicted for pair in pairs))
     return PairScore(Scorer(settings, parser), pairs, unpaired)
 
 
 def pair_up(predicted: Any, gold: Any) -> tuple[list[Pair], int]:
     """The pairs, and the number of predictions that have no gold. Positions count from 1."""
-    if isinstance(predicted, _SCORABLE):
+    if _is_graph(predicted):
         return [_pair("1", predicted, gold)], 0
     if isinstance(predicted, Mapping) and isinstance(gold, Mapping):
         by_id = {str(id): graph for id, graph in predicted.items()}
@@ -45,8 +39,8 @@ def pair_up(predicted: Any, gold: Any) -> tuple[list[Pair], int]:
                 f"other {pairs[0].id}. Give both the same ids."
             )
         return pairs, len(by_id)
-    if any(isinstance(side, (Mapping, *_SCORABLE)) for side in (predicted, gold)):
-        raise ScenebaseError("Give two graphs, two lists of graphs, or two dicts of them by id.")
+    if not (_is_list(predicted) and _is_list(gold)):
+        raise ScenebaseError("Give two graphs, two lists, two dicts by id, or two paths.")
     predicted, gold = list(predicted), list(gold)
     if len(predicted) != len(gold):
         raise ScenebaseError(
@@ -57,12 +51,31 @@ def pair_up(predicted: Any, gold: Any) -> tuple[list[Pair], int]:
 
 
 def _pair(id: str, predicted: Any, gold: Any) -> Pair:
-    if isinstance(gold, _SCORABLE):
-        gold = (gold,)
-    elif not (
-        isinstance(gold, Sequence) and gold and all(isinstance(each, _SCORABLE) for each in gold)
-    ):
+    if isinstance(predicted, str) and isinstance(gold, str):
+        return Pair(id, predicted, (gold,))
+    references = list(gold) if _is_list(gold) else [gold]
+    if not (references and all(map(_is_graph, references))):
         raise ScenebaseError(f"Item {id}: the gold must be a graph, a string or a list of them.")
-    if predicted is not None and not isinstance(predicted, _SCORABLE):
+    if predicted is not None and not _is_graph(predicted):
         raise ScenebaseError(f"Item {id}: a prediction must be a graph, a string or None.")
-    return Pair(id, predicted, gold)
+    guess = None if predicted is None else _scorable(id, predicted)
+    return Pair(id, guess, [_scorable(id, graph) for graph in references])
+
+
+def _is_graph(value: Any) -> bool:
+    return isinstance(value, str | Graph) or hasattr(value, "is_multigraph")
+
+
+def _is_list(value: Any) -> bool:
+    return isinstance(value, Iterable) and not (isinstance(value, Mapping) or _is_graph(value))
+
+
+def _scorable(id: str, graph: Any) -> Scorable:
+    if isinstance(graph, str):
+        return graph
+    if not isinstance(graph, Graph):
+        from scenebase.loaders.networkx import from_networkx
+
+        return from_networkx(graph)
+    check_graph(graph, f"A graph of item {id}")
+    return graph

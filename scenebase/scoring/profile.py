@@ -1,7 +1,7 @@
 """What every profile shares: it turns a pair of graphs into counts, and counts into figures."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -142,6 +142,13 @@ def as_graph(graph: Scorable) -> Graph:
 def multiset_overlap(predicted: Counter[Fact], gold: Counter[Fact]) -> Overlap:
     common = list((predicted & gold).elements())
     return Overlap(list(predicted.elements()), list(gold.elements()), common, common)
+
+
+def keyed_overlap(predicted: Mapping[Any, Fact], gold: Mapping[Any, Fact]) -> Overlap:
+    """For facts that are told apart by their places in a text, and shown by their words."""
+    common = predicted.keys() & gold.keys()
+    right, found = ([side[key] for key in common] for side in (predicted, gold))
+    return Overlap(list(predicted.values()), list(gold.values()), right, found)
 
 
 def ratio(part: Array, whole: Array, if_none: float = np.nan) -> Array:

@@ -115,7 +115,7 @@ class Score:
         rows = self.analysis.breakdowns
         if by == "synset" and not rows[by] and self.scorer.profile.kind == "scene":
             return by_synset(rows["object"], _first_senses(row.label for row in rows["object"]))
-        return rows[by]
+        return rows["predicate" if by == "preposition" else by]
 
     def confusions(self) -> list[Confusion]:
         return self.analysis.confusions

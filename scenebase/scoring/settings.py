@@ -22,7 +22,7 @@ PROFILES = {
 }
 AVERAGES = ("macro", "micro")
 REFERENCES = ("union", "best")
-BREAKDOWNS = ("predicate", "object", "attribute", "synset", "frequency", "length")
+BREAKDOWNS = ("predicate", "preposition", "object", "attribute", "synset", "frequency", "length")
 
 
 class Settings(Struct, frozen=True):

@@ -19,8 +19,9 @@ from scenebase.scoring.profile import (
 Tuples = tuple[set[Fact], set[Fact], set[Fact]]
 """Objects, attributes and relations."""
 
-_LABEL = r"[^\s(),]++(?: [^\s(),]++)*+"
-_FACT = rf"\( {_LABEL}(?: , {_LABEL}){{0,2}} \)"
+_WORD = r"[!-'*+\--~]++"  # Printable ASCII but for brackets and commas.
+_LABEL = rf"{_WORD}(?: {_WORD})*+"
+_FACT = rf"\( {_LABEL}(?: , {_LABEL}){{0,2}}+ \)"
 _is_tidy = re.compile(rf"{_FACT}(?: , {_FACT})*+").fullmatch
 
 label_of = lru_cache(maxsize=1 << 16)(normalise)
@@ -33,16 +34,17 @@ def written_tuples(notation: str) -> Tuples:
         facts = [fact.split(" , ") for fact in notation[2:-2].split(" ) , ( ")]
     else:
         facts = parse_facts(" ".join(notation.split()))
-    tuples: Tuples = (set(), set(), set())
-    objects, attributes, relations = tuples
+    names = set()
+    attributes: set[Fact] = set()
+    relations: set[Fact] = set()
     for fact in facts:
-        objects.add((fact[0],))
+        names.add(fact[0])
         if len(fact) == 3 and fact[1] != "is":
-            objects.add((fact[2],))
+            names.add(fact[2])
             relations.add(tuple(fact))
         elif len(fact) > 1:
             attributes.add((fact[0], fact[-1]))
-    return tuples
+    return set(zip(names)), attributes, relations
 
 
 def scored_names(graph: Graph) -> list[str]:

@@ -1,0 +1,158 @@
+"""The score of a stored run: counted in one pass over the store, then kept with the run."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from scenebase.library.browsing import select
+from scenebase.schema import Conflict, Document, Graph, Lookup, NotFound, ScenebaseError
+from scenebase.scoring.breakdown import Analysis, Analyst
+from scenebase.scoring.documents import count_unpaired, document_pairs
+from scenebase.scoring.evaluation import Scorer, default_profile
+from scenebase.scoring.profile import Pair
+from scenebase.scoring.result import Score, Summary, Tally, summarise
+from scenebase.scoring.settings import Settings
+from scenebase.scoring.statistics import Interval
+from scenebase.store import Filter, Store
+from scenebase.store.tables import DOCUMENTS, GRAPHS
+from scenebase.store.work import DERIVED_LOOKUPS
+
+_DOCUMENTS_AT_ONCE = 1000
+_GRAPHS_SAMPLED = 20
+
+
+class RunScore(Score):
+    """Reads at one commit. Items are read when asked for, so the store must still be open."""
+
+    def __init__(
+        self, store: Store, run: str, gold: str | None, split: str | None, settings: Settings
+    ) -> None:
+        self._snapshot = snapshot = store.snapshot()
+        source = snapshot.source(run, "run")
+        if not (gold := gold or source.dataset):
+            raise ScenebaseError(f"The run {run} belongs to no dataset. Name one with --gold.")
+        snapshot.source(gold)
+        self.run, self.gold, self.split = run, gold, split or source.split
+        self._dataset = source.dataset or gold
+        if settings.profile is None:
+            sample = snapshot.page(Graph, Filter(source=run), 0, _GRAPHS_SAMPLED)
+            settings = replace(settings, profile=default_profile(graph for _, graph in sample))
+        self.scorer = Scorer(settings, source.settings.get("signature") or source.parser)
+
+        identity = repr((self.signature, gold, self.split)).encode()
+        self._name = DERIVED_LOOKUPS + hashlib.sha256(identity).hexdigest()[:16]
+        self._versions = [snapshot.version(name) for name in (run, gold, self._dataset)]
+        if kept := self._kept("summary", tuple[Summary, dict[str, Interval]]):
+            self.summary, self.intervals = kept
+        else:
+            self._count()
+            self._keep(store)
+
+    @cached_property
+    def tally(self) -> Tally:  # type: ignore[override]
+        return self._kept("tally", Tally)  # type: ignore[no-any-return]
+
+    @cached_property
+    def analysis(self) -> Analysis:  # type: ignore[override]
+        return self._kept("analysis", Analysis)  # type: ignore[no-any-return]
+
+    def pairs(self, positions: Sequence[int]) -> Iterator[Pair]:
+        for start in range(0, len(positions), _DOCUMENTS_AT_ONCE):
+            ids = [self.tally.ids[at] for at in positions[start : start + _DOCUMENTS_AT_ONCE]]
+            keys = list({id.partition("#")[0] for id in ids})
+            by_id = {pair.id: pair for pair in self._pairs_of(keys)[0]}
+            yield from (by_id[id] for id in ids)
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"run": self.run, "gold": self.gold, "split": self.split}
+
+    def _count(self) -> None:
+        scope = select(self._snapshot, self._dataset, split=self.split)
+        tail = "RETURN r.key, r.position AS at ORDER BY at"
+        keys = [key for key, _ in self._snapshot.select(DOCUMENTS, scope, tail)]
+        unpaired = 0
+
+        def stream() -> Iterator[Pair]:
+            nonlocal unpaired
+            for start in range(0, len(keys), _DOCUMENTS_AT_ONCE):
+                pairs, left_out = self._pairs_of(keys[start : start + _DOCUMENTS_AT_ONCE])
+                unpaired += left_out
+                yield from pairs
+
+        self.tally, analyst = Tally([], []), Analyst(self.scorer.profile)
+        total = self._snapshot.count(Graph, Filter(source=self.run, split=self.split))
+        for pair, match, counts in self.scorer.matches(stream(), total):
+            self.tally.ids.append(pair.id)
+            self.tally.rows.append(counts)
+            analyst.add(pair, match)
+        self._check_overlap()
+        self.summary = summarise(self.scorer, self.tally.rows, unpaired)
+        self.analysis = analyst.analysis()
+
+    def _check_overlap(self) -> None:
+        if all(missing for missing, *_ in self.tally.rows):
+            within = f" in the split {self.split}" if self.split else ""
+            raise NotFound(
+                f"{self.gold} has no {self.scorer.profile.kind} graphs for what the run "
+                f"{self.run} predicts{within}. Check --gold, --split and --profile."
+            )
+
+    def _pairs_of(self, keys: list[str]) -> tuple[list[Pair], int]:
+        """The items of some documents, and how many of their predictions have no gold."""
+        # A user's file of gold graphs has the same ids, in a collection of its own.
+        twins = {f"{self.gold}:{key.partition(':')[2]}": key for key in keys}
+        twins = twins if self.gold != self._dataset else {}
+        ours = self._held(self.run, self._dataset, keys, self.split)
+        theirs = self._held(self.gold, self.gold, [*keys, *twins], None)
+        theirs.update({key: theirs[twin] for twin, key in twins.items() if twin in theirs})
+        pairs, unpaired = [], 0
+        for key in keys:
+            predicted = ours[key]
+            own = document_pairs(
+                key, predicted.texts, predicted, theirs[key], of_texts=self._of_texts
+            )
+            unpaired += count_unpaired(predicted.graphs, own)
+            pairs += own
+        return pairs, unpaired
+
+    def _held(
+        self, source: str, dataset: str, keys: list[str], split: str | None
+    ) -> dict[str, Document]:
+        """A source's graphs, with the texts of a dataset that they may describe."""
+        documents: dict[str, Document] = defaultdict(lambda: Document(""))
+        described = set()
+        for text in self._snapshot.texts(Filter(documents=keys, source=dataset, split=split)):
+            documents[text.document].texts.append(text)
+            described.add(text.key)
+        selection = Filter(documents=keys, source=source, kind=self.scorer.profile.kind)
+        for graph in self._snapshot.graphs(selection):
+            if not (split and graph.text) or f"{graph.document}#{graph.text}" in described:
+                documents[graph.document].graphs.append(graph)
+        return documents
+
+    @cached_property
+    def _of_texts(self) -> bool:
+        tail = "AND r.text IS NOT NULL RETURN r.id LIMIT 1"
+        return bool(self._snapshot.select(GRAPHS, Filter(source=self.run), tail))
+
+    def _kept(self, part: str, model: Any) -> Any:
+        """A stored part of this score, unless the run or the gold has changed since."""
+        lookup = self._snapshot.lookup(self.run, f"{self._name}/{part}")
+        if lookup and lookup.entries["versions"] == self._versions:
+            return msgspec.convert(lookup.entries[part], model)
+        return None
+
+    def _keep(self, store: Store) -> None:
+        summary = self.summary, self.intervals
+        parts = {"summary": summary, "tally": self.tally, "analysis": self.analysis}
+        # On a conflict someone else has just kept this score, or deleted the run.
+        with suppress(Conflict), store.write() as work:
+            for part, value in parts.items():
+                entries = {"versions": self._versions, part: value}
+                work.put_lookup(Lookup(self.run, f"{self._name}/{part}", entries))

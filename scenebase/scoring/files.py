@@ -1,0 +1,176 @@
+"""Pairs from files: by id where both sides have ids, and otherwise line by line."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from scenebase import loaders
+from scenebase.loaders.files import find_files
+from scenebase.loaders.keys import content_id
+from scenebase.loaders.merging import merge_graphs
+from scenebase.schema import Document, InputError, ScenebaseError, Text
+from scenebase.scoring.documents import count_unpaired, document_pairs
+from scenebase.scoring.profile import Pair
+
+# Both sides are read as one dataset, so that equal ids give equal keys.
+_DATASET = "file"
+
+
+class File:
+    """A file's documents, each whole, by the id that the file gives."""
+
+    def __init__(self, path: str | Path, split: str | None = None, captions: bool = False) -> None:
+        self.path = path
+        self.parts: list[Document] = []
+        """In the order of the file."""
+        report = loaders.LoadReport()
+        if captions and Path(path).suffix.lower() == ".txt":
+            self.parts, self.has_ids = _caption_lines(Path(path)), False
+        else:
+            records = loaders.read(path, loaders.ReadOptions(_DATASET), report)
+            self.parts = [record for record in records if isinstance(record, Document)]
+            formats = [format for files in report.files.values() for _, format in files]
+            self.has_ids = all(loaders.FORMATS[format].has_ids for format in formats)
+        if split:
+            self.parts = [_in_split(part, split) for part in self.parts]
+        self.parts = [part for part in self.parts if part.graphs or (captions and part.texts)]
+        if not self.parts:
+            raise InputError(
+                path,
+                None,
+                f"it holds no {'captions' if captions else 'graphs'}"
+                + (f" of the split {split!r}" if split else ""),
+                "Check the file." if captions else "To score captions, say --captions.",
+            )
+
+    def documents(self) -> dict[str, Document]:
+        documents: dict[str, Document] = {}
+        for part in self.parts:
+            document = documents.setdefault(part.id, Document(part.key))
+            document.texts += part.texts
+            graphs = {graph.ref: graph for graph in document.graphs}
+            for graph in part.graphs:
+                earlier = graphs.get(graph.ref)
+                graphs[graph.ref] = merge_graphs(earlier, graph) if earlier else graph
+            document.graphs = list(graphs.values())
+        return documents
+
+
+def gold_files(gold: Any, split: str | None, captions: bool = False) -> list[File]:
+    paths = gold if isinstance(gold, list | tuple) else [gold]
+    if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
+        raise ScenebaseError("The predictions are a file, so give the gold as a file too.")
+    return [File(path, split, captions) for path in paths]
+
+
+def file_pairs(predicted: File, references: Sequence[File]) -> tuple[list[Pair], int]:
+    """The pairs, and how many predictions have no gold. Each gold file adds a reference."""
+    by_id = all(file.has_ids for file in (predicted, *references))
+    guesses = predicted.documents() if by_id else {}
+    pairs: dict[str, Pair] = {}
+    for gold in references:
+        found = _by_id(guesses, gold.documents()) if by_id else _by_position(predicted, gold)
+        if not any(pair.predicted for pair in found):
+            raise ScenebaseError(
+                f"{predicted.path} and {gold.path} have no item in common: one starts with the id "
+                f"{predicted.parts[0].id}, the other with {gold.parts[0].id}. Use the same ids."
+            )
+        for pair in found:
+            earlier = pairs.get(pair.id)
+            pairs[pair.id] = replace(earlier, gold=[*earlier.gold, *pair.gold]) if earlier else pair
+    graphs = (graph for document in guesses.values() for graph in document.graphs)
+    return list(pairs.values()), count_unpaired(graphs, pairs.values())
+
+
+def lined_up(predicted: File, gold: File) -> list[tuple[Document, Document]]:
+    """The records of two files side by side. Blank lines at the end of the longer don't count."""
+    size = min(len(predicted.parts), len(gold.parts))
+    for file in (predicted, gold):
+        if any(map(_says_something, file.parts[size:])):
+            raise ScenebaseError(
+                f"{predicted.path} has {len(predicted.parts):,} items and {gold.path} has "
+                f"{len(gold.parts):,}, with no ids to pair them by. Make them equally long, or "
+                "give both an id column."
+            )
+        for part in file.parts:
+            if max(len(part.graphs), len(part.texts)) > 1:
+                problem = "it has several rows, so the file cannot be paired line by line"
+                raise InputError(file.path, f"id {part.id}", problem, "Give both files ids.")
+    return list(zip(predicted.parts, gold.parts, strict=False))
+
+
+def _by_position(predicted: File, gold: File) -> list[Pair]:
+    return [
+        Pair(str(number), ours.graphs[0], theirs.graphs, _first_text(theirs))
+        for number, (ours, theirs) in enumerate(lined_up(predicted, gold), 1)
+    ]
+
+
+def _by_id(predicted: dict[str, Document], gold: dict[str, Document]) -> list[Pair]:
+    if predicted.keys().isdisjoint(gold):
+        gold = _by_text_id(gold)
+    for id in predicted.keys() & gold.keys():
+        _forget_unknown_text(predicted[id], gold[id])
+    of_texts = any(graph.text for document in predicted.values() for graph in document.graphs)
+    pairs = []
+    for id, document in gold.items():
+        guess = predicted.get(id) or Document(document.key)
+        own = document_pairs(id, document.texts, guess, document, of_texts=of_texts)
+        # An item is named by the gold alone, so that two systems' items can be compared.
+        pairs += [
+            replace(pair, id=id if len(own) == 1 else pair.id.replace(f"#{_DATASET}/", "#"))
+            for pair in own
+        ]
+    return pairs
+
+
+def _forget_unknown_text(predicted: Document, gold: Document) -> None:
+    """A lone row whose words the gold lacks has only its id to go by."""
+    if len(predicted.graphs) == len(predicted.texts) == 1:
+        (text,), (graph,) = predicted.texts, predicted.graphs
+        described = filter(None, map(gold.text_of, gold.graphs))
+        known = {content_id(each.content.strip()) for each in described}
+        if text.id == content_id(text.content) and text.id not in known:
+            graph.text = None
+
+
+def _by_text_id(documents: dict[str, Document]) -> dict[str, Document]:
+    """For predictions that name texts by the corpus's own ids, such as FACTUAL's regions."""
+    uses = Counter(text.id for document in documents.values() for text in document.texts)
+    if max(uses.values(), default=0) != 1:
+        return documents
+    return {
+        text.id: replace(document, texts=[text], graphs=graphs)
+        for document in documents.values()
+        for text in document.texts
+        if (graphs := [graph for graph in document.graphs if graph.text == text.ref])
+    }
+
+
+def _in_split(part: Document, split: str) -> Document:
+    listed = part.datasets.get(_DATASET)
+    texts = [text for text in part.texts if (text.split or listed) == split]
+    graphs = [graph for graph in part.graphs if (graph.split or listed) == split]
+    return replace(part, texts=texts, graphs=graphs)
+
+
+def _caption_lines(path: Path) -> list[Document]:
+    with ExitStack() as cleanup:
+        file = next(find_files(path, cleanup))
+        if isinstance(file, InputError):
+            raise file
+        lines = enumerate(file.lines(), 1)
+        return [Document(f"{_DATASET}:{at}", texts=[Text(line.strip())]) for at, line in lines]
+
+
+def _says_something(part: Document) -> bool:
+    return any(graph.nodes for graph in part.graphs) or bool(_first_text(part))
+
+
+def _first_text(part: Document) -> str | None:
+    return part.texts[0].content if part.texts else None
