@@ -1,5 +1,7 @@
 """A document, with its pictures and texts."""
 
+import hashlib
+import json
 from typing import Any, Literal
 
 from scenebase.schema.graph import Box, Graph, Model, Span
@@ -11,6 +13,16 @@ TextKind = Literal["caption", "paragraph", "phrase", "sentence", "title", "ingre
 def text_ref(dataset: str, text_id: str) -> str:
     """How a graph, span or translation names a text of its own document."""
     return f"{dataset}/{text_id}"
+
+
+def content_id(content: str) -> str:
+    """An id for a text that has none, which lasts as long as its words do."""
+    return hashlib.blake2b(content.encode(errors="replace"), digest_size=6).hexdigest()
+
+
+def field_text(value: Any) -> str:
+    """A field's value as filters compare it, so that `2024` and `"2024"` are one value."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 class Picture(Model):

@@ -1,0 +1,3 @@
+from scenebase.cli import main
+
+main(prog_name="scenebase")

@@ -1,0 +1,154 @@
+"""Commands that put data in, take it out and remove it."""
+
+from typing import Any
+
+import click
+
+from scenebase.cli.options import (
+    json_option,
+    note,
+    opened,
+    print_counts,
+    print_json,
+    print_table,
+    store_option,
+)
+from scenebase.loaders import LoadReport, ReadOptions
+
+_IGNORED_SHOWN = 10
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@click.option("--dataset", help="The dataset's name, in place of the corpus's or the file's.")
+@click.option("--run", help="Store the graphs as this run: someone's predictions for --dataset.")
+@click.option("--split", help="The split that everything read is in.")
+@click.option("--format", help="The format, when the content does not show it.")
+@click.option("--skip-bad", is_flag=True, help="Load the rest when a record is malformed.")
+@click.option("--replace", is_flag=True, help="Replace another run of the same name.")
+@click.option(
+    "--threshold",
+    type=click.FloatRange(0, 1),
+    default=ReadOptions.threshold,
+    show_default=True,
+    help="Leave out a detector's objects and relations that score less.",
+)
+@store_option
+@json_option
+def load(paths: tuple[str, ...], store: str | None, as_json: bool, **options: Any) -> None:
+    """Import files, folders and archives.
+
+    All of it is stored or, after an error, none. The PATH visual-genome downloads that corpus.
+    """
+    with opened(store, create=True, sweep=True) as library:
+        report = library.load(*paths, **options)
+    if as_json:
+        names = {
+            "run": options["run"],
+            "datasets": list(report.files),
+            "counts": dict(report.counts),
+        }
+        print_json(names | {"skipped": report.skipped, "ignored": report.ignored})
+    else:
+        note_load(report, options["run"])
+        print_counts(report.counts)
+
+
+def note_load(report: LoadReport, run: str | None = None) -> None:
+    for message in report.skipped:
+        note(f"Skipped {message}")
+    for path in report.ignored[:_IGNORED_SHOWN]:
+        note(f"Passed over {path}: it is in no known format.")
+    target = f"the run {run}" if run else ", ".join(report.files)
+    changed = any(label.endswith(("added", "changed", "removed")) for label in report.counts)
+    note(f"Loaded into {target}." if changed else f"No document of {target} changed.")
+
+
+@click.command()
+@store_option
+@json_option
+def info(store: str | None, as_json: bool) -> None:
+    """Show what the store holds."""
+    with opened(store, create=True) as library:
+        held = library.info()
+    if as_json:
+        print_json(held)
+        return
+    print_counts({name: count for name, count in held.items() if isinstance(count, int)})
+    for role in ("dataset", "run"):
+        if sources := held[f"{role}s"]:
+            sizes = ("texts", "graphs", "nodes", "edges")
+            rows: list[list[object]] = [[role, *sizes, "splits"]]
+            for name, counts in sources.items():
+                splits = ", ".join(f"{split} {n:,}" for split, n in counts["splits"].items())
+                rows.append([name, *(counts[size] for size in sizes), splits])
+            click.echo()
+            print_table(rows)
+
+
+@click.command()
+@click.argument("target", type=click.Path())
+@click.option("--format", default="jsonl", show_default=True, help="See docs/formats.md.")
+@click.option("--dataset", help="Only this dataset.")
+@click.option("--run", help="Only this run's graphs, with their texts.")
+@click.option("--split", help="Only this split.")
+@click.option("--document", "documents", multiple=True, metavar="KEY", help="Only these documents.")
+@click.option("--replace", is_flag=True, help="Write over TARGET if it exists.")
+@store_option
+def export(target: str, documents: tuple[str, ...], store: str | None, **options: Any) -> None:
+    """Write the store, or a selection, to a file.
+
+    The default format is a lossless dump, which `load` reads on either engine.
+    """
+    with opened(store) as library:
+        count = library.export(target, documents=list(documents) or None, **options)
+    note(f"Wrote {count:,} documents to {target}.")
+
+
+@click.command()
+@click.option("--run", help="This run.")
+@click.option("--dataset", help="This dataset, and documents that no other holds.")
+@click.option("--document", "documents", multiple=True, metavar="KEY", help="These documents.")
+@click.option("--with-runs", is_flag=True, help="With --dataset, its runs too.")
+@store_option
+@json_option
+def delete(
+    run: str | None,
+    dataset: str | None,
+    documents: tuple[str, ...],
+    with_runs: bool,
+    store: str | None,
+    as_json: bool,
+) -> None:
+    """Delete a run, a dataset or documents."""
+    if [bool(run), bool(dataset), bool(documents)].count(True) != 1:
+        raise click.UsageError("Give one of --run, --dataset and --document.")
+    with opened(store, sweep=True) as library:
+        if run:
+            counts = library.delete_run(run)
+        elif dataset:
+            counts = library.delete_dataset(dataset, with_runs=with_runs)
+        else:
+            counts = library.delete_documents(*documents)
+    (print_json if as_json else print_counts)(counts)
+
+
+@click.command()
+@click.argument("old", type=click.Path())
+@click.argument("new", type=click.Path())
+@store_option
+def reroot(old: str, new: str, store: str | None) -> None:
+    """Follow pictures that were moved from the folder OLD to NEW."""
+    with opened(store, sweep=True) as library:
+        note(f"{library.reroot(old, new):,} pictures are now below {new}.")
+
+
+@click.command()
+@store_option
+def sweep(store: str | None) -> None:
+    """Remove deleted and replaced data now.
+
+    `serve` and the commands that write do this by themselves, a little at a time.
+    """
+    with opened(store) as library:
+        note(f"Removed {library.sweep():,} hidden records.")

@@ -1,0 +1,65 @@
+"""The store, or a selection of it, into files."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from scenebase import loaders
+from scenebase.library.base import LibraryBase
+from scenebase.library.browsing import select
+from scenebase.schema import Document, Record, ScenebaseError
+from scenebase.schema.progress import progress
+from scenebase.store import Filter, Snapshot
+from scenebase.store.work import DERIVED_LOOKUPS
+
+
+class Exporting(LibraryBase):
+    def export(
+        self,
+        target: str | os.PathLike[str],
+        *,
+        format: str = "jsonl",
+        dataset: str | None = None,
+        run: str | None = None,
+        split: str | None = None,
+        documents: list[str] | None = None,
+        replace: bool = False,
+    ) -> int:
+        """Write the store, one dataset or one run; returns the number of documents.
+
+        `jsonl` is the lossless dump, which `load` reads into a store on either engine.
+        """
+        path = Path(target)
+        taken = any(path.iterdir()) if path.is_dir() else path.is_file() and path.stat().st_size
+        if taken and not replace:
+            raise ScenebaseError(f"{target} exists. Choose another name, or say --replace.")
+        snapshot = self.store.snapshot()
+        selection = select(snapshot, dataset, run, split, keys=documents)
+        total = snapshot.count(Document, selection)
+        loaders.write(format, _records(snapshot, selection, total), path)
+        return total
+
+
+def _records(snapshot: Snapshot, selection: Filter, total: int) -> Iterator[Record]:
+    chosen = snapshot.source(selection.source) if selection.source else None
+    # A run's graphs come with the texts that they describe, but without the gold graphs.
+    dataset = chosen and (chosen.dataset or chosen.name)
+    yield from (s for s in snapshot.sources() if not chosen or s.name in (dataset, chosen.name))
+    for lookup in snapshot.lookups(selection.source):
+        if not lookup.name.startswith(DERIVED_LOOKUPS):
+            yield lookup
+    whole = snapshot.whole(selection)
+    for document in progress(whole, label="Exporting", unit="documents", total=total):
+        if chosen:
+            document.datasets = {k: v for k, v in document.datasets.items() if k == dataset}
+            document.texts = [text for text in document.texts if text.dataset == dataset]
+            document.graphs = [graph for graph in document.graphs if graph.source == chosen.name]
+        if selection.split:
+            document.texts = [text for text in document.texts if text.split == selection.split]
+            refs = {None, *(text.ref for text in document.texts)}
+            document.graphs = [
+                graph
+                for graph in document.graphs
+                if graph.split == selection.split and graph.text in refs
+            ]
+        yield document

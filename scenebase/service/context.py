@@ -1,0 +1,81 @@
+"""What the resolvers of one request share.
+
+A request runs on one worker thread, so resolvers are plain functions and may block.
+"""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import Generic, TypeVar
+
+import strawberry
+
+from scenebase.library.api import Library
+from scenebase.library.browsing import Counts, counts_by_source
+from scenebase.library.jobs import Jobs
+from scenebase.schema import Document, Graph, Text
+from scenebase.service.limits import Limits
+from scenebase.store import Filter, Snapshot
+
+T = TypeVar("T", Document, Text, Graph)
+Items = TypeVar("Items", bound=Sequence[object])
+
+
+class Context:
+    def __init__(self, library: Library, jobs: Jobs, limits: Limits) -> None:
+        self.library = library
+        self.jobs = jobs
+        self.limits = limits
+        self._started = time.monotonic()
+        self._items = 0
+        self._expected: set[str] = set()
+        self.refresh()
+
+    def refresh(self) -> None:
+        """After a mutation, read on from the commit that it made."""
+        for cached in ("snapshot", "counts"):
+            vars(self).pop(cached, None)
+        self.documents = _ByDocument(self._expected, lambda keys: self.snapshot.documents(keys))
+        self.texts = _ByDocument(self._expected, lambda keys: self.snapshot.texts(keys))
+        self.graphs = _ByDocument(self._expected, lambda keys: self.snapshot.graphs(keys))
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        return self.library.store.snapshot()
+
+    @cached_property
+    def counts(self) -> dict[str, Counts]:
+        return counts_by_source(self.snapshot)
+
+    def expect(self, document_keys: Iterable[str]) -> None:
+        """Name a page's documents, so that what is asked of one is read for all in one query."""
+        self._expected.update(document_keys)
+
+    def spend(self, items: Items) -> Items:
+        """Count a list that is about to be returned against the request's limits."""
+        self._items += len(items)
+        self.limits.check("items", self._items)
+        self.limits.check("seconds", time.monotonic() - self._started)
+        return items
+
+
+class _ByDocument(Generic[T]):
+    def __init__(self, expected: set[str], read: Callable[[Filter], Iterable[T]]) -> None:
+        self._expected = expected
+        self._read: Callable[[Filter], Iterable[T]] = read
+        self._found: dict[str, list[T]] = {}
+
+    def __getitem__(self, document: str) -> list[T]:
+        if document not in self._found:
+            keys = (self._expected | {document}) - self._found.keys()
+            found: dict[str, list[T]] = defaultdict(list)
+            for record in self._read(Filter(documents=list(keys))):
+                found[record.key if isinstance(record, Document) else record.document].append(
+                    record
+                )
+            self._found |= {key: found[key] for key in keys}
+        return self._found[document]
+
+
+Info = strawberry.Info[Context, None]

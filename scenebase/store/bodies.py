@@ -1,0 +1,47 @@
+"""A record as the bytes that are stored, and back."""
+
+import threading
+from functools import cache
+from typing import Any, TypeVar
+
+import msgspec
+import zstandard
+
+from scenebase.schema import ScenebaseError
+
+T = TypeVar("T")
+
+
+class _Codec(threading.local):
+    """zstandard's objects must not be shared between threads."""
+
+    def __init__(self) -> None:
+        self.compress = zstandard.ZstdCompressor(level=1, write_checksum=True).compress
+        self.decompress = zstandard.ZstdDecompressor().decompress
+
+
+_codec = _Codec()
+_decoder = cache(msgspec.json.Decoder)
+
+
+def to_json(record: Any) -> bytes:
+    try:
+        return msgspec.json.encode(record)
+    except (TypeError, UnicodeEncodeError) as error:
+        raise ScenebaseError(
+            f"{getattr(record, 'key', 'A record')!r} cannot be stored: {error}. "
+            "Use valid Unicode text and plain Python numbers, lists and dicts."
+        ) from error
+
+
+def pack(record: Any) -> bytes:
+    return _codec.compress(to_json(record))
+
+
+def holds(body: bytes, record: Any) -> bool:
+    return _codec.decompress(body) == to_json(record)
+
+
+def unpack(body: bytes, model: type[T]) -> T:
+    record: T = _decoder(model).decode(_codec.decompress(body))
+    return record

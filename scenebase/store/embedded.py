@@ -1,0 +1,209 @@
+"""The embedded engine: LadybugDB in a folder that one process owns.
+
+Bodies lie in an SQLite file beside the graph, because LadybugDB rewrites a column of large values
+whole, in memory, at each checkpoint. A body is written before its row and removed after it.
+"""
+
+import json
+import os
+import sqlite3
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import filelock
+import ladybug
+
+from scenebase.store.engine import Columns, Rows, StoreError, Transaction
+from scenebase.store.tables import EDGES, NODE_TABLES, NODES, Table
+
+T = TypeVar("T")
+
+_BUFFER_POOL_MB = int(os.environ.get("SCENEBASE_BUFFER_MB", 512))
+# COPY forces a checkpoint, which costs more than creating a few rows one by one.
+_COPY_FROM_ROWS = 2000
+_FILES = ("owner", "graph.lbug", "bodies.sqlite", "cache", ".")
+
+
+class EmbeddedEngine:
+    exclusive = True
+    batch_size = 600_000
+
+    def __init__(self, folder: Path) -> None:
+        self.name = str(folder)
+        self.queries = 0
+        self._folder = folder
+        # A checkpoint fails if a reader outlasts its patience, so queries take turns.
+        self._graph_turn = threading.RLock()
+        self._bodies_turn = threading.Lock()
+        with self._failures():
+            self._ownership = _take_ownership(folder)
+            try:
+                self._database = ladybug.Database(
+                    folder / "graph.lbug",
+                    buffer_pool_size=_BUFFER_POOL_MB << 20,
+                    max_db_size=1 << 38,
+                    # A kill can cut the log's last record short; it was never acknowledged.
+                    throw_on_wal_replay_failure=False,
+                )
+                self._bodies = sqlite3.connect(folder / "bodies.sqlite", check_same_thread=False)
+                self._bodies.executescript("PRAGMA page_size=16384; PRAGMA journal_mode=TRUNCATE")
+            except BaseException:
+                self._ownership.release()
+                raise
+
+    def has_tables(self) -> bool:
+        return bool(self.read("CALL show_tables() RETURN name"))
+
+    def create_tables(self) -> None:
+        def create(transaction: Transaction) -> None:
+            for table in NODE_TABLES:
+                transaction.run(
+                    f"CREATE NODE TABLE {table.label}({_declared(table)}, PRIMARY KEY(id))"
+                )
+            ends = f"FROM {NODES.label} TO {NODES.label}"
+            transaction.run(f"CREATE REL TABLE {EDGES.label}({ends}, {_declared(EDGES)})")
+
+        with self._body_file() as bodies:
+            bodies.execute("CREATE TABLE IF NOT EXISTS bodies(id INTEGER PRIMARY KEY, body BLOB)")
+        self.transact(create)
+
+    def read(self, cypher: str, **parameters: Any) -> Rows:
+        with self._connection() as connection:
+            self.queries += 1
+            return _Statements(connection).run(cypher, **parameters)
+
+    def transact(self, job: Callable[[Transaction], T]) -> T:
+        with self._connection() as connection:
+            statements = _Statements(connection)
+            statements.run("BEGIN TRANSACTION")
+            result = job(statements)
+            statements.run("COMMIT")
+            return result
+
+    def stage_bodies(self, ids: Sequence[int], bodies: Sequence[bytes]) -> Columns:
+        with self._body_file() as file:
+            file.executemany("REPLACE INTO bodies VALUES (?, ?)", zip(ids, bodies, strict=True))
+        return {}
+
+    def read_bodies(self, table: Table, ids: Sequence[int]) -> dict[int, bytes]:
+        query = "SELECT id, body FROM bodies WHERE id IN (SELECT value FROM json_each(?))"
+        with self._body_file() as file:
+            self.queries += 1
+            return dict(file.execute(query, [json.dumps(ids)]))
+
+    def drop_bodies(self, ranges: Sequence[tuple[int, int]]) -> None:
+        with self._body_file() as file:
+            file.executemany("DELETE FROM bodies WHERE id >= ? AND id < ?", ranges)
+
+    def cache_folder(self, store_id: str) -> Path:
+        return self._folder / "cache"
+
+    def close(self) -> None:
+        with self._graph_turn, self._bodies_turn:
+            self._database.close()
+            self._bodies.close()
+            self._ownership.release()
+
+    @contextmanager
+    def _connection(self) -> Iterator[ladybug.Connection]:
+        # A connection keeps every statement it prepared, with its parameters, so none is reused.
+        # Closing one rolls back what it left unfinished.
+        with self._graph_turn, self._failures(), ladybug.Connection(self._database) as connection:
+            yield connection
+
+    @contextmanager
+    def _body_file(self) -> Iterator[sqlite3.Connection]:
+        with self._bodies_turn, self._failures(), self._bodies:
+            yield self._bodies
+
+    @contextmanager
+    def _failures(self) -> Iterator[None]:
+        try:
+            yield
+        except (RuntimeError, sqlite3.Error, OSError) as error:
+            remedy = (
+                "Give it more memory with SCENEBASE_BUFFER_MB."
+                if "buffer pool" in str(error)
+                else "Check that the folder is a scenebase store, is writable and has disk space."
+            )
+            raise StoreError(f"The store {self.name} failed: {error}. {remedy}") from error
+
+
+class _Statements:
+    def __init__(self, connection: ladybug.Connection) -> None:
+        self._connection = connection
+
+    def run(self, cypher: str, **parameters: Any) -> Rows:
+        result: Any = self._connection.execute(cypher, parameters)
+        with result:
+            rows: Rows = result.get_all()
+            return rows
+
+    def insert(self, table: Table, columns: Columns) -> None:
+        create = f"CREATE (:{table.label} {_copied(table)})"
+        self._add(table, _arrow(table.columns, columns), create)
+
+    def insert_graphs(self, nodes: Columns, edges: Columns) -> None:
+        self.insert(NODES, nodes)
+        if edges["id"]:
+            ids = nodes["id"]
+            ends = {end: [ids[node] for node in edges[end]] for end in ("subject", "object")}
+            rows = _arrow(dict.fromkeys(ends, "INT64") | EDGES.columns, edges | ends)
+            # One MATCH for both ends would be planned as a cross product of all nodes.
+            create = (
+                f"MATCH (s:{NODES.label} {{id: subject}}) MATCH (o:{NODES.label} {{id: object}}) "
+                f"CREATE (s)-[:{EDGES.label} {_copied(EDGES)}]->(o)"
+            )
+            self._add(EDGES, rows, create)
+
+    def _add(self, table: Table, rows: Any, create: str) -> None:
+        if len(rows) >= _COPY_FROM_ROWS:
+            self.run(f"COPY {table.label} FROM $rows", rows=rows)
+        else:
+            self.run(f"LOAD FROM $rows {create}", rows=rows)
+
+
+def _declared(table: Table) -> str:
+    return ", ".join(f"{name} {kind}" for name, kind in table.columns.items())
+
+
+def _copied(table: Table) -> str:
+    return "{" + ", ".join(f"{name}: {name}" for name in table.columns) + "}"
+
+
+def _arrow(kinds: dict[str, str], columns: Columns) -> Any:
+    import pyarrow
+
+    types = {"INT64": pyarrow.int64(), "STRING": pyarrow.string()}
+    types |= {f"{name}[]": pyarrow.list_(kind) for name, kind in types.items()}
+    return pyarrow.table(
+        {name: pyarrow.array(columns[name], types[kind]) for name, kind in kinds.items()}
+    )
+
+
+def _take_ownership(folder: Path) -> filelock.BaseFileLock:
+    folder.mkdir(parents=True, exist_ok=True)
+    if not (folder / "graph.lbug").exists() and any(
+        not file.name.startswith(_FILES) for file in folder.iterdir()
+    ):
+        raise StoreError(
+            f"{folder} holds other files and is not a scenebase store. Name a new or empty folder."
+        )
+    lock = filelock.FileLock(folder / "owner.lock", thread_local=False)
+    note = folder / "owner.txt"
+    try:
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        owner = note.read_text() if note.exists() else "another process"
+        raise StoreError(
+            f"The store {folder} is held by {owner}. One process owns an embedded store: "
+            "wait for it or stop it, or use Neo4j to share a store."
+        ) from None
+    command = " ".join([Path(sys.argv[0]).name, *sys.argv[1:]])[:200]
+    note.write_text(f"process {os.getpid()} ({ascii(command)[1:-1]}) since {time.ctime()}")
+    return lock

@@ -1,0 +1,210 @@
+"""How a part of a document changes what the store holds of that document."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from msgspec.structs import asdict, replace
+
+from scenebase.loaders.merging import merge_graphs
+from scenebase.schema import Document, Graph, NotFound, Picture, Text
+from scenebase.store.batch import Batch, Revision, logged
+from scenebase.store.bodies import holds, unpack
+from scenebase.store.snapshot import TABLES, Snapshot
+from scenebase.store.tables import DOCUMENTS, GRAPHS, SOURCES, TEXTS, Table
+
+T = TypeVar("T", Document, Text, Graph)
+
+
+@dataclass(slots=True)
+class Held:
+    """The visible revisions of one document, its texts and its graphs, by key."""
+
+    document: Revision | None = None
+    texts: dict[str, Revision] = field(default_factory=dict)
+    graphs: dict[str, Revision] = field(default_factory=dict)
+
+
+class Reviser:
+    """Adds to a batch the revisions that differ from what is held, and keeps `held` current."""
+
+    def __init__(
+        self, key: str, held: Held, batch: Batch, view: Snapshot, counts: Counter[str]
+    ) -> None:
+        self._key, self._held, self._batch, self._view = key, held, batch, view
+        self._counts = counts
+
+    def merge(self, parts: list[Document]) -> None:
+        held = self._held
+        document = self._read(Document, held.document) if held.document else Document(self._key)
+        earlier_splits = dict(document.datasets)
+        texts: dict[str, Text] = {}
+        graphs: dict[str, Graph] = {}
+        for part in parts:
+            _merge_heading(document, part)
+            for text in part.texts:
+                text = replace(text, document=self._key)
+                document.datasets.setdefault(text.dataset, None)
+                texts[text.key] = text
+            for graph in part.graphs:
+                graph = replace(graph, document=self._key)
+                key = graph.key
+                earlier = graphs.get(key)
+                if earlier is None and graph.parts and key in held.graphs:
+                    earlier = self._read(Graph, held.graphs[key])
+                graphs[key] = merge_graphs(earlier, graph) if earlier else graph
+        for dataset, split in document.datasets.items():
+            if split != earlier_splits.get(dataset, split):
+                self._follow_split(dataset, earlier_splits[dataset], texts, graphs)
+
+        held.document = self._write(document, held.document)
+        for text in texts.values():
+            text.split = text.split or document.datasets[text.dataset]
+            self._write_text(text, graphs)
+        for key, graph in graphs.items():
+            described = self._described(graph)
+            graph.split = (
+                graph.split
+                or (described.split if described else None)
+                or document.datasets.get(graph.source)
+            )
+            held.graphs[key] = self._write(graph, held.graphs.get(key))
+
+    def remove_text(self, key: str) -> None:
+        """Remove a text, and the graphs that point at its words."""
+        self._remove(TEXTS, self._held.texts.pop(key))
+        self._remove_graphs_of(key, spare={})
+
+    def remove_graph(self, key: str) -> None:
+        self._remove(GRAPHS, self._held.graphs.pop(key))
+
+    def remove_source(self, name: str) -> None:
+        """Take out what a dataset or run put in; a document in no dataset goes altogether."""
+        held = self._held
+        for key in [key for key, graph in held.graphs.items() if graph.source == name]:
+            self.remove_graph(key)
+        for key in [key for key, text in held.texts.items() if text.source == name]:
+            self.remove_text(key)
+        if held.document and name in (document := self._read(Document, held.document)).datasets:
+            del document.datasets[name]
+            if document.datasets or held.texts or held.graphs:
+                held.document = self._write(document, held.document)
+            else:
+                self.remove_document()
+
+    def remove_document(self) -> None:
+        held = self._held
+        for key in list(held.graphs):
+            self.remove_graph(key)
+        for key in list(held.texts):
+            self.remove_text(key)
+        if held.document:
+            self._batch.change.sources.update(self._read(Document, held.document).datasets)
+            self._remove(DOCUMENTS, held.document)
+            held.document = None
+
+    def _follow_split(
+        self, dataset: str, earlier: str | None, texts: dict[str, Text], graphs: dict[str, Graph]
+    ) -> None:
+        """Texts and graphs that had their split from the document take its new one."""
+        for key, revision in self._held.texts.items():
+            if (revision.source, revision.split) == (dataset, earlier) and key not in texts:
+                texts[key] = replace(self._read(Text, revision), split=None)
+        for key, revision in self._held.graphs.items():
+            follows = revision.source == dataset or f"{self._key}#{revision.text}" in texts
+            if follows and revision.split == earlier and key not in graphs:
+                graphs[key] = replace(self._read(Graph, revision), split=None)
+
+    def _write_text(self, text: Text, graphs: dict[str, Graph]) -> None:
+        earlier = self._held.texts.get(text.key)
+        written = self._held.texts[text.key] = self._write(text, earlier)
+        if earlier is None or written is earlier:
+            return
+        if self._read(Text, earlier).content != text.content:
+            self._batch.change.invalidated.add(logged(TEXTS, text.key))
+            self._remove_graphs_of(text.key, spare=graphs)
+        elif earlier.split != text.split:
+            for key, graph in self._held.graphs.items():
+                if (graph.text, graph.split) == (text.ref, earlier.split) and key not in graphs:
+                    graphs[key] = replace(self._read(Graph, graph), split=None)
+
+    def _described(self, graph: Graph) -> Revision | None:
+        if graph.text is None:
+            return None
+        key = f"{self._key}#{graph.text}"
+        if key not in self._held.texts:
+            raise NotFound(
+                f"A graph of {self._key} describes the text {graph.text!r}, which it does not "
+                "have. Store the text first."
+            )
+        return self._held.texts[key]
+
+    def _remove_graphs_of(self, text_key: str, spare: dict[str, Graph]) -> None:
+        ref = text_key[len(self._key) + 1 :]
+        for key, graph in list(self._held.graphs.items()):
+            if key not in spare and (graph.text == ref or self._points_into(graph, ref)):
+                self.remove_graph(key)
+
+    def _points_into(self, graph: Revision, ref: str) -> bool:
+        return graph.text is None and any(
+            span.text == ref for node in self._read(Graph, graph).nodes for span in node.spans
+        )
+
+    def _write(self, record: T, earlier: Revision | None) -> Revision:
+        table = TABLES[type(record)]
+        if earlier and holds(self._body(table, earlier), record):
+            return earlier
+        written = self._batch.add(record, earlier)
+        change = self._batch.change
+        sources = list(record.datasets) if isinstance(record, Document) else [written.source or ""]
+        if isinstance(record, Document) and earlier:
+            # A new picture or field changes none of the datasets that the document was in.
+            before = self._read(Document, earlier).datasets.items()
+            sources = [name for name, _ in record.datasets.items() - before]
+        change.documents.add(self._key)
+        change.sources.update(sources)
+        change.needed.update(logged(SOURCES, name) for name in sources)
+        change.needed.add(logged(DOCUMENTS, self._key))
+        if written.text:
+            change.needed.add(logged(TEXTS, f"{self._key}#{written.text}"))
+        if not earlier:
+            self._counts[f"{_plural(table)} added"] += 1
+        elif earlier.id < self._batch.first_id_of_work:
+            self._counts[f"{_plural(table)} changed"] += 1
+        return written
+
+    def _remove(self, table: Table, revision: Revision) -> None:
+        self._batch.remove(table, revision)
+        self._batch.change.documents.add(self._key)
+        if revision.source:
+            self._batch.change.sources.add(revision.source)
+        self._counts[f"{_plural(table)} removed"] += 1
+
+    def _read(self, model: type[T], revision: Revision) -> T:
+        return unpack(self._body(TABLES[model], revision), model)
+
+    def _body(self, table: Table, revision: Revision) -> bytes:
+        if revision.body is None:
+            [revision.body] = self._view.bodies(table, [revision.id])
+        return revision.body
+
+
+def _plural(table: Table) -> str:
+    return f"{table.label.removeprefix('Sb').lower()}s"
+
+
+def _merge_heading(document: Document, part: Document) -> None:
+    """What a part leaves unsaid stays; a field set to None is removed."""
+    if part.kind != "image":
+        document.kind = part.kind
+    for dataset, split in part.datasets.items():
+        document.datasets[dataset] = split or document.datasets.get(dataset)
+    if part.fields:
+        fields = document.fields | part.fields
+        document.fields = {name: value for name, value in fields.items() if value is not None}
+    if part.pictures:
+        pictures = {picture.id: picture for picture in document.pictures}
+        for picture in part.pictures:
+            said = {name: value for name, value in asdict(picture).items() if value is not None}
+            pictures[picture.id] = replace(pictures.get(picture.id, Picture()), **said)
+        document.pictures = list(pictures.values())

@@ -1,0 +1,112 @@
+"""An open store, on either engine."""
+
+import threading
+import time
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from scenebase.schema import Conflict
+from scenebase.schema.progress import progress
+from scenebase.store import state, sweeper
+from scenebase.store.engine import Engine, StoreError, Transaction
+from scenebase.store.journal import Journal
+from scenebase.store.snapshot import Snapshot
+from scenebase.store.work import Work
+
+
+def is_url(location: str | Path) -> bool:
+    return "://" in str(location)
+
+
+def _connect(location: str | Path) -> Engine:
+    if is_url(location):
+        from scenebase.store.server import Neo4jEngine
+
+        return Neo4jEngine(str(location))
+    from scenebase.store.embedded import EmbeddedEngine
+
+    return EmbeddedEngine(Path(location).expanduser().absolute())
+
+
+class Store:
+    def __init__(self, location: str | Path) -> None:
+        """Open a folder or a Neo4j URL, creating an empty store if there is none."""
+        self.engine = _connect(location)
+        self._snapshots: weakref.WeakSet[Snapshot] = weakref.WeakSet()
+        self._snapshots_turn = threading.Lock()
+        self._sweep_turn = threading.Lock()
+        try:
+            found = state.initialise(self.engine)
+            if self.engine.exclusive and any(map(_died_with_owner, found.pending.values())):
+                state.update(self.engine, _abandon_leftovers)
+        except BaseException:
+            self.engine.close()
+            raise
+        self.id = found.id
+
+    @property
+    def cache(self) -> Path:
+        """A folder for derived data, such as indexes."""
+        folder = self.engine.cache_folder(self.id)
+        folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+        return folder
+
+    def snapshot(self) -> Snapshot:
+        with self._snapshots_turn:
+            snapshot = Snapshot(self.engine, state.current(self.engine))
+            self._snapshots.add(snapshot)
+        return snapshot
+
+    @contextmanager
+    def write(self, resumable: str | None = None) -> Iterator[Work]:
+        """Commit on leaving the block, unless it raises. Raises `Conflict` if another came first.
+
+        An interrupted write with a `resumable` name keeps what it flushed for a week, and the
+        next write of that name goes on from there.
+        """
+        journal = Journal(self.engine, resumable)
+        try:
+            journal.check_conflicts(journal.start.commit)
+        except Conflict:
+            # What the interrupted write had done is out of date.
+            journal.stop(keep=False)
+            journal = Journal(self.engine, resumable)
+        try:
+            work = Work(self.engine, journal)
+            yield work
+            work.flush()
+            journal.commit()
+        except BaseException as error:
+            keep = bool(resumable) and journal.has_rows and not isinstance(error, Conflict)
+            with suppress(StoreError):  # The lease runs out by itself.
+                journal.stop(keep=keep)
+            raise
+
+    def sweep(self, seconds: float = float("inf")) -> int:
+        """Remove hidden data for about that long at most; returns the number of records."""
+        deadline, removed = time.monotonic() + seconds, 0
+        with self._sweep_turn:
+            latest = self.snapshot()
+            with self._snapshots_turn:
+                oldest_read = min(snapshot.commit for snapshot in [latest, *self._snapshots])
+            with progress(label="Sweeping", unit="records") as bar:
+                for count in sweeper.sweep(self.engine, oldest_read):
+                    removed += count
+                    bar.update(count)
+                    if time.monotonic() > deadline:
+                        break
+        return removed
+
+    def close(self) -> None:
+        self.engine.close()
+
+
+def _died_with_owner(lease: state.Lease) -> bool:
+    return not lease.resumable and not lease.abandoned
+
+
+def _abandon_leftovers(_: Transaction, now: state.State) -> None:
+    for lease in filter(_died_with_owner, now.pending.values()):
+        lease.abandoned = True
