@@ -88,7 +88,7 @@ class Scoring(LibraryBase):
         from scenebase.library.scoring_runs import RunScore
 
         settings = _settings(profile, average, references, labels)
-        return RunScore(self.store, run, gold, split, settings)
+        return RunScore(self.store, self.store.snapshot(), run, gold, split, settings)
 
     def score_captions(
         self,

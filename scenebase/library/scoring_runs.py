@@ -19,7 +19,7 @@ from scenebase.scoring.profile import Pair
 from scenebase.scoring.result import Score, Summary, Tally, summarise
 from scenebase.scoring.settings import Settings
 from scenebase.scoring.statistics import Interval
-from scenebase.store import Filter, Store
+from scenebase.store import Filter, Snapshot, Store
 from scenebase.store.tables import DOCUMENTS, GRAPHS
 from scenebase.store.work import DERIVED_LOOKUPS
 
@@ -31,9 +31,15 @@ class RunScore(Score):
     """Reads at one commit. Items are read when asked for, so the store must still be open."""
 
     def __init__(
-        self, store: Store, run: str, gold: str | None, split: str | None, settings: Settings
+        self,
+        store: Store,
+        snapshot: Snapshot,
+        run: str,
+        gold: str | None,
+        split: str | None,
+        settings: Settings,
     ) -> None:
-        self._snapshot = snapshot = store.snapshot()
+        self._snapshot = snapshot
         source = snapshot.source(run, "run")
         if not (gold := gold or source.dataset):
             raise ScenebaseError(f"The run {run} belongs to no dataset. Name one with --gold.")

@@ -10,7 +10,7 @@ from itertools import product
 
 import numpy as np
 
-from scenebase.schema import Graph, ScenebaseError
+from scenebase.schema import Graph
 from scenebase.scoring.profile import (
     Array,
     Fact,
@@ -19,6 +19,7 @@ from scenebase.scoring.profile import (
     Profile,
     Scorable,
     as_graph,
+    check_comparisons,
 )
 from scenebase.scoring.tuples import label_of, scored_names
 
@@ -111,11 +112,8 @@ class _Problem:
             for fact, places in ours.places.items()
             if fact in theirs.places
         }
-        if sum(len(a) * len(b) for a, b in (*shared.values(), *self._namesakes)) > MOST_CANDIDATES:
-            raise ScenebaseError(
-                f"The graphs have over {MOST_CANDIDATES:,} pairs of equal tuples, too many to "
-                "align. Use the exact profile."
-            )
+        candidates = sum(len(a) * len(b) for a, b in (*shared.values(), *self._namesakes))
+        check_comparisons(candidates, MOST_CANDIDATES)
         self._ceiling = sum((_loops_apart(ours) & _loops_apart(theirs)).values())
         self._claims: list[Claim] = [
             (fact, (a[0], b[0]), (a[1], b[1]))

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from operator import itemgetter
 from typing import TypeVar
 
@@ -52,7 +52,7 @@ class Row(Struct, array_like=True):
 
 
 class Confusion(Struct, array_like=True):
-    """A missed fact and an invented one differed only in this part."""
+    """In `count` items, a missed fact and an invented one differed only in this part."""
 
     part: str
     gold: str
@@ -77,18 +77,22 @@ class Analyst:
 
     def add(self, pair: Pair, match: Match) -> None:
         overlaps = match[0][self._profile.headline]
+        confused: set[tuple[str, str, str]] = set()
         for overlap in overlaps:
             sides = (overlap.right, overlap.found, overlap.predicted, overlap.gold)
             if size := len(next(iter(overlap.gold or overlap.predicted), ())):
                 label = itemgetter(min(size - 1, 1))
                 for counter, facts in zip(self._labels[size], sides, strict=True):
                     counter.update(map(label, facts))
-                self._confuse(overlap, size)
+                confused.update(self._confused(overlap, size))
             if pair.text is not None:
                 start = _bin(_LENGTH_BINS, len(pair.text.split()))
                 self._lengths.setdefault(start, Row(_range(_LENGTH_BINS, start))).add(
                     map(len, sides)
                 )
+        self._confusions.update(confused)
+        if len(self._confusions) > _CONFUSIONS_HELD:
+            self._confusions = Counter(dict(self._confusions.most_common(_CONFUSIONS_HELD // 2)))
         for graph in pair.gold:
             if isinstance(graph, Graph):
                 self._note_synsets(graph)
@@ -112,16 +116,14 @@ class Analyst:
                 self._synsets[node.names[0]] = node.synsets[0]
                 self._synsets.setdefault(normalise(node.names[0]), node.synsets[0])
 
-    def _confuse(self, overlap: Overlap, size: int) -> None:
+    def _confused(self, overlap: Overlap, size: int) -> Iterator[tuple[str, str, str]]:
         if not (missed := list(overlap.missed())) or not (invented := list(overlap.invented())):
             return
         for place, part in enumerate(self._profile.parts[size]):
             guesses = _sole_fillers(invented, place)
             for rest, meant in _sole_fillers(missed, place).items():
                 if meant and (guess := guesses.get(rest)) and guess != meant:
-                    self._confusions[part, meant, guess] += 1
-        if len(self._confusions) > _CONFUSIONS_HELD:
-            self._confusions = Counter(dict(self._confusions.most_common(_CONFUSIONS_HELD // 2)))
+                    yield part, meant, guess
 
 
 def by_synset(objects: Sequence[Row], synsets: dict[str, str]) -> list[Row]:

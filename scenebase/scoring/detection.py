@@ -16,6 +16,7 @@ from scenebase.scoring.profile import (
     Profile,
     Scorable,
     as_graph,
+    check_comparisons,
     ratio,
 )
 from scenebase.scoring.tuples import label_of, scored_names
@@ -109,6 +110,7 @@ class Detection(Profile):
         self, ours: Graph, theirs: Graph, our_names: list[str], their_names: list[str]
     ) -> list[int]:
         """The gold node that each predicted node stands for, or -1."""
+        check_comparisons(len(ours.nodes) * len(theirs.nodes))
         iou = _iou(_corners(ours, "predicted"), _corners(theirs, "gold"))
         if not iou.size:
             return [-1] * len(ours.nodes)

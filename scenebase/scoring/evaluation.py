@@ -1,6 +1,6 @@
 """Scores pairs of graphs under some settings."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib import import_module
 from itertools import islice
 
@@ -10,6 +10,8 @@ from scenebase.schema.progress import progress
 from scenebase.scoring.profile import Counts, Match, Pair, Profile, Scorable, as_graph, counts_of
 from scenebase.scoring.settings import PROFILES, Settings
 from scenebase.scoring.statistics import DRAWS, SEED
+
+Watch = Callable[[], object]
 
 _PAIRS_AT_ONCE = 512
 _PROFILE_FOR_KIND = {"scene": "exact", "syntax": "attachment", "flow": "flow"}
@@ -24,9 +26,15 @@ def default_profile(predictions: Iterable[Scorable | None]) -> str:
 
 
 class Scorer:
-    """A profile with the settings around it. `parser` names whatever made the graphs."""
+    """A profile with the settings around it.
 
-    def __init__(self, settings: Settings, parser: str | None = None) -> None:
+    `parser` names whatever made the graphs. `watch` is called before each item, and may raise.
+    """
+
+    def __init__(
+        self, settings: Settings, parser: str | None = None, watch: Watch | None = None
+    ) -> None:
+        self._watch = watch
         name = settings.profile or "exact"
         module, class_name = PROFILES[name]
         profile_class = getattr(import_module(f"scenebase.scoring.{module}"), class_name)
@@ -52,6 +60,8 @@ class Scorer:
             while batch := list(islice(stream, _PAIRS_AT_ONCE)):
                 self.profile.prepare(batch)
                 for pair in batch:
+                    if self._watch:
+                        self._watch()
                     try:
                         match = self._match(pair)
                     except ScenebaseError as error:

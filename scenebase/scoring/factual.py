@@ -11,7 +11,7 @@ from functools import lru_cache
 from scenebase.lexicon.wordnet import irregular_bases, listed_senses
 from scenebase.loaders.spelling import as_written
 from scenebase.schema import Graph
-from scenebase.scoring.profile import Fact, Match, Overlap, Scorable
+from scenebase.scoring.profile import Fact, Match, Overlap, Scorable, check_comparisons
 from scenebase.scoring.tuples import Exact, Tuples, written_tuples
 
 # WordNet's changes of ending for nouns, verbs and adjectives, tried in turn on any word.
@@ -38,6 +38,7 @@ class Factual(Exact):
         right = predicted & gold
         if len(right) in (len(predicted), len(gold)):
             return Overlap(predicted, gold, right, right)
+        check_comparisons(len(predicted) * len(gold))
         found = right.copy()
         free = [(_senses(other[0]), _senses(other[-1]), other) for other in gold - right]
         options = []

@@ -32,8 +32,7 @@ class File:
         if captions and Path(path).suffix.lower() == ".txt":
             self.parts, self.has_ids = _caption_lines(Path(path)), False
         else:
-            records = loaders.read(path, loaders.ReadOptions(_DATASET), report)
-            self.parts = [record for record in records if isinstance(record, Document)]
+            self.parts = _read(path, report)
             formats = [format for files in report.files.values() for _, format in files]
             self.has_ids = all(loaders.FORMATS[format].has_ids for format in formats)
         if split:
@@ -150,6 +149,19 @@ def _by_text_id(documents: dict[str, Document]) -> dict[str, Document]:
         for text in document.texts
         if (graphs := [graph for graph in document.graphs if graph.text == text.ref])
     }
+
+
+def _read(path: str | Path, report: loaders.LoadReport) -> list[Document]:
+    # The readers' own remedies name options of `load`.
+    try:
+        records = loaders.read(path, loaders.ReadOptions(_DATASET), report)
+        return [record for record in records if isinstance(record, Document)]
+    except InputError as error:
+        message = str(error).replace(", or pass --skip-bad to load the rest", "")
+        message, unknown, _ = message.partition(" Otherwise name the format")
+        hint = " A text file holds a graph on each line, or with --captions a caption."
+        error.args = (message + hint * bool(unknown),)
+        raise
 
 
 def _in_split(part: Document, split: str) -> Document:

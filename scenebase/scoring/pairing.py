@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from scenebase.schema import Graph, ScenebaseError
 from scenebase.schema.checks import check_graph
-from scenebase.scoring.evaluation import Scorer, default_profile
+from scenebase.scoring.evaluation import Scorer, Watch, default_profile
 from scenebase.scoring.profile import Pair, Scorable
 from scenebase.scoring.result import PairScore, Score
 from scenebase.scoring.settings import Settings
@@ -19,11 +19,15 @@ def score_graphs(predicted: Any, gold: Any, profile: str | None = None) -> Score
 
 
 def score_pairs(
-    pairs: Sequence[Pair], unpaired: int, settings: Settings, parser: str | None = None
+    pairs: Sequence[Pair],
+    unpaired: int,
+    settings: Settings,
+    parser: str | None = None,
+    watch: Watch | None = None,
 ) -> Score:
     if settings.profile is None:
         settings = replace(settings, profile=default_profile(pair.predicted for pair in pairs))
-    return PairScore(Scorer(settings, parser), pairs, unpaired)
+    return PairScore(Scorer(settings, parser, watch), pairs, unpaired)
 
 
 def pair_up(predicted: Any, gold: Any) -> tuple[list[Pair], int]:

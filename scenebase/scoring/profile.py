@@ -9,7 +9,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from scenebase.loaders.notation import parse_graph
-from scenebase.schema import Graph
+from scenebase.schema import Graph, ScenebaseError
 
 Fact = tuple[str, ...]
 """An (object), an (object, attribute) or a (subject, relation, object)."""
@@ -20,6 +20,8 @@ Counts = Sequence[Any]
 Array = NDArray[np.float64]
 
 MEASURES = ("precision", "recall", "f1")
+MOST_COMPARISONS = 10_000_000
+"""For one item, where a profile compares each tuple with each: some 3,000 on either side."""
 
 
 class Pair(Struct, gc=False):
@@ -149,6 +151,14 @@ def keyed_overlap(predicted: Mapping[Any, Fact], gold: Mapping[Any, Fact]) -> Ov
     common = predicted.keys() & gold.keys()
     right, found = ([side[key] for key in common] for side in (predicted, gold))
     return Overlap(list(predicted.values()), list(gold.values()), right, found)
+
+
+def check_comparisons(count: int, most: int = MOST_COMPARISONS) -> None:
+    if count > most:
+        raise ScenebaseError(
+            f"The graphs are too large for this profile: it would compare over {most:,} pairs of "
+            "tuples. Use the exact profile."
+        )
 
 
 def ratio(part: Array, whole: Array, if_none: float = np.nan) -> Array:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from scenebase.lexicon.embedding import MODEL, embed
 from scenebase.schema import ScenebaseError
-from scenebase.scoring.profile import Fact, Match, Overlap, Pair, Scorable
+from scenebase.scoring.profile import Fact, Match, Overlap, Pair, Scorable, check_comparisons
 from scenebase.scoring.tuples import Exact
 
 LISTED_AS_MATCHED = 0.75
@@ -52,6 +52,7 @@ class Soft(Exact):
     ) -> list[NDArray[np.float64]]:
         """For each group, its facts' best similarities to the other graph's, whatever the group."""
         facts, targets = list(chain(*groups)), list(chain(*others))
+        check_comparisons(len(facts) * len(targets))
         best = np.zeros(len(facts))
         if facts and targets:
             best[:] = (self._matrix(facts) @ self._matrix(targets).T).max(axis=1).clip(0, 1)

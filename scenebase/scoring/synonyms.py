@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import lru_cache
 
 from scenebase.lexicon.wordnet import synsets_of
-from scenebase.scoring.profile import Fact, Overlap
+from scenebase.scoring.profile import Fact, Overlap, check_comparisons
 from scenebase.scoring.tuples import Exact
 
 # The parts of speech that each position can have: a "bear" is no synonym of "carry".
@@ -19,6 +19,7 @@ class Synonym(Exact):
         common = predicted & gold
         if len(common) in (len(predicted), len(gold)):
             return Overlap(predicted, gold, common, common)
+        check_comparisons(len(predicted) * len(gold))
         options = _Options(gold)
         owners = {fact: fact for fact in common}
         for fact in sorted(predicted - common):

@@ -57,5 +57,5 @@ def test_says_when_it_is_only_a_bound():
 
 
 def test_refuses_graphs_past_the_limit():
-    with pytest.raises(ScenebaseError, match="too many to align"):
+    with pytest.raises(ScenebaseError, match="too large for this profile"):
         score_graphs(crowd(1001, 0, 0), crowd(1001, 0, 0), "aligned")
