@@ -1,5 +1,6 @@
 """What the readers of one load share: options, the report, and the other files."""
 
+import os
 import re
 from contextlib import ExitStack
 from functools import cached_property
@@ -20,9 +21,10 @@ _REMEDY = "Correct it, or pass --skip-bad to load the rest."
 class BadRecord(Exception):
     """A record is malformed. The guard around it adds its place."""
 
-    def __init__(self, problem: str, remedy: str = _REMEDY) -> None:
+    def __init__(self, problem: str, remedy: str = _REMEDY, line: int | None = None) -> None:
         super().__init__(problem)
         self.remedy = remedy
+        self.line = line
 
 
 class Job:
@@ -76,7 +78,7 @@ class Job:
 
     def companion(self, file: InputFile, name: str) -> InputFile | None:
         """A file of a fixed name that belongs with `file`, even if the user gave only that one."""
-        path = Path(file.folder, name)
+        path = Path(os.path.normpath(Path(file.folder, name)))
         found = self.by_path.get(str(path))
         for candidate in (path, Path(f"{path}.gz")):
             if not found and not file.packed and candidate.is_file():
@@ -103,12 +105,14 @@ class _Guard:
     def __exit__(
         self, kind: object, error: BaseException | None, trace: TracebackType | None
     ) -> bool:
+        place = self.place
         match error:
             case InputError():
                 self.job.fail(error)
                 return True
             case BadRecord():
                 problem, remedy = str(error), error.remedy
+                place = f"line {error.line}" if error.line else place
             case msgspec.DecodeError() | NotationError():
                 problem, remedy = str(error), _REMEDY
             case UnicodeError():
@@ -117,5 +121,5 @@ class _Guard:
                 problem, remedy = "values are nested too deeply", _REMEDY
             case _:
                 return False
-        self.job.fail(InputError(self.file, self.place, problem, remedy))
+        self.job.fail(InputError(self.file, place, problem, remedy))
         return True

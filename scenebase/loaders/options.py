@@ -14,12 +14,14 @@ class ReadOptions:
     split: str | None = None
     """Replaces the splits that the files give."""
     skip_bad: bool = False
-    threshold: float = 0.1
-    """Detected objects and relations that score less are left out."""
+    threshold: float | None = None
+    """Detections that score less are left out. Only Scene-Graph-Benchmark has a default, 0.1."""
     pictures: Path | None = None
     """Where pictures from archives are unpacked; by default, below the cache folder."""
     picture_size: Callable[[str], tuple[int, int] | None] | None = None
     """Gives the width and height of an image from its id, to scale a detector's boxes back."""
+    labels: dict[str, list[str]] | None = None
+    """The names of `objects` and `predicates`, for a detector that gives only their numbers."""
 
 
 @dataclass

@@ -25,7 +25,7 @@ _COLLECTIONS = {
     "vrd": "vrd",
 }
 # These name their own pictures, so the others in their folder are not part of the collection.
-_NAMING_FORMATS = ("table", "r-fg-bb", "flow-graph", "detections", "scene-graph-benchmark")
+_NAMING_FORMATS = ("table", "r-fg-bb", "list-flow", "detections", "scene-graph-benchmark")
 
 
 def _read(files: list[InputFile], job: Job) -> Iterator[Record]:

@@ -251,9 +251,7 @@ class _Reader:
         if relationships:
             self._add_edges(graph, relationships)
         # v1.0 numbers its objects differently, so its graph must not merge with a later one's.
-        if any(items and items[0].id is not None for items in (objects, relationships)):
-            graph.id = "v1.0"
-        elif not objects and not relationships and "_v1." in self.file.path:
+        if any(items and items[0].id is not None for items in (objects, relationships)) or not objects and not relationships and "_v1." in self.file.path:
             graph.id = "v1.0"
         return graph
 

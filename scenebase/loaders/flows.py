@@ -1,0 +1,167 @@
+"""What the formats of recipe flow graphs share: tagged tokens, and the report of a graph's shape."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+
+from scenebase.loaders.job import Job
+from scenebase.loaders.tokens import joined
+from scenebase.schema import Document, Graph, Node, ScenebaseError, Span, Text
+from scenebase.schema.labels import FLOW_LABELS, FLOW_TAGS
+
+DATASET = "flow-graphs"
+
+_KANA = re.compile("[\u3041-\u30ff]")
+_KNOWN_LABELS = {label.lower() for label in (*FLOW_LABELS, *FLOW_LABELS.values())}
+
+
+@dataclass(slots=True)
+class Token:
+    step: int
+    sentence: int
+    offset: int
+    word: str
+    pos: str
+    tag: str | None = None
+    """The type of the entity that it belongs to."""
+    begins: bool = False
+    node: int | None = None
+
+    @property
+    def id(self) -> str:
+        return f"{self.step}-{self.sentence}-{self.offset}"
+
+
+def language_of(content: str) -> str:
+    return "ja" if len(_KANA.findall(content)) > len(content) / 20 else "en"
+
+
+class FlowBuilder:
+    """Makes texts and nodes of tagged tokens."""
+
+    def __init__(self, dataset: str, job: Job) -> None:
+        self.dataset = dataset
+        self.job = job
+        self.texts: list[Text] = []
+        self.graph = Graph(kind="flow", source=dataset)
+        self._spans: dict[str, Span] = {}
+
+    def add_step(self, tokens: list[Token], language: str) -> None:
+        content, spans = joined((token.word for token in tokens), "" if language == "ja" else " ")
+        step = tokens[0].step
+        text = Text(content, str(step), self.dataset, "step", language, step=step)
+        text.extra["tokens"] = [
+            [token.sentence, token.offset, span.start, span.end, token.pos]
+            for token, span in zip(tokens, spans, strict=True)
+        ]
+        self.texts.append(text)
+        nodes, ref = self.graph.nodes, text.ref
+        previous = None
+        for token, span in zip(tokens, spans, strict=True):
+            start = span.start
+            self._spans[token.id] = Span(start, span.end, ref)
+            if token.tag:
+                if token.begins or token.tag != previous:
+                    nodes.append(Node(id=token.id, tag=token.tag))
+                    if not token.begins:
+                        nodes[-1].extra["begins"] = False
+                        self.job.count("entities that begin with an I tag")
+                else:
+                    start = nodes[-1].spans[0].start
+                token.node = len(nodes) - 1
+                nodes[-1].names = [content[start : span.end]]
+                nodes[-1].spans = [Span(start, span.end, ref)]
+            previous = token.tag
+
+    def node_of(self, token: Token) -> int:
+        """The node at an end of an edge. An untagged or missing token gets one of its own."""
+        if token.node is None:
+            token.node = len(self.graph.nodes)
+            node = Node(id=token.id)
+            if token.id in self._spans:
+                node.names, node.spans = [token.word], [self._spans[token.id]]
+            self.job.count(
+                "untagged words with edges, kept as nodes"
+                if node.names
+                else "dangling endpoints, kept as nameless nodes"
+            )
+            self.graph.nodes.append(node)
+        return token.node
+
+    def document(self, key: str, split: str | None) -> Document:
+        report_shape(self.graph, self.job)
+        return Document(key, {self.dataset: split}, [], self.texts, [self.graph], kind="recipe")
+
+
+def report_shape(graph: Graph, job: Job) -> None:
+    heads: dict[int, list[int]] = {position: [] for position in range(len(graph.nodes))}
+    for edge in graph.edges:
+        heads[edge.subject].append(edge.object)
+    try:
+        TopologicalSorter(heads).prepare()
+    except CycleError:
+        job.count("flow graphs with a cycle")
+    job.count("flow graphs with several roots", list(map(bool, heads.values())).count(False) > 1)
+    job.count(
+        "edges with a label outside the scheme",
+        sum(edge.label.lower() not in _KNOWN_LABELS for edge in graph.edges),
+    )
+    job.count(
+        "entities with a tag outside the scheme",
+        sum(node.tag not in FLOW_TAGS for node in graph.nodes if node.tag),
+    )
+
+
+def texts_of(document: Document, graph: Graph) -> list[Text]:
+    """The texts of the recipe as this graph saw it."""
+    if text := document.text_of(graph):
+        return [text]
+    refs = {span.text for node in graph.nodes for span in node.spans}
+    datasets = {text.dataset for text in document.texts if text.ref in refs} or {graph.source}
+    texts = [text for text in document.texts if text.dataset in datasets]
+    if not refs <= {text.ref for text in texts}:
+        raise ScenebaseError(f"{document.key} is without the texts that its flow graph points at.")
+    return texts
+
+
+def tagged_tokens(document: Document, graph: Graph) -> list[Token]:
+    """The corpus's tokens, or else the words, cut wherever an entity starts or ends."""
+    texts = texts_of(document, graph)
+    numbered = len({text.step for text in texts} - {None}) == len(texts)
+    tokens = []
+    for number, text in enumerate(texts, 1):
+        spans = [
+            (span, position)
+            for position, node in enumerate(graph.nodes)
+            for span in node.spans[:1]
+            if (span.text or graph.text) == text.ref
+        ]
+        cuts = {end for span, _ in spans for end in (span.start, span.end)}
+        owner = {at: position for span, position in spans for at in range(span.start, span.end)}
+        step = text.step if numbered and text.step is not None else number
+        begun: set[int] = set()
+        for sentence, offset, start, end, pos in _cut(text, cuts):
+            token = Token(step, sentence, offset, text.content[start:end], pos)
+            if (position := owner.get(start)) is not None:
+                node = graph.nodes[position]
+                token.node, token.tag = position, node.tag
+                token.begins = position not in begun and node.extra.get("begins", True)
+                begun.add(position)
+            tokens.append(token)
+    return tokens
+
+
+def _cut(text: Text, cuts: set[int]) -> Iterator[tuple[int, int, int, int, str]]:
+    words = text.extra.get("tokens") or [
+        (1, word.start() + 1, *word.span(), "_") for word in re.finditer(r"\S+", text.content)
+    ]
+    for sentence, offset, start, end, pos in words:
+        inner = [at for at in range(start + 1, end) if at in cuts]
+        for first, last in zip([start, *inner], [*inner, end], strict=True):
+            yield sentence, offset + first - start, first, last, pos
+
+
+def first_tokens(tokens: list[Token]) -> dict[int, Token]:
+    """The token that stands for each node, by the node's position."""
+    return {token.node: token for token in reversed(tokens) if token.node is not None}

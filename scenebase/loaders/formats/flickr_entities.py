@@ -1,0 +1,137 @@
+"""Flickr30k Entities: `Sentences/<image>.txt`, `Annotations/<image>.xml`, `UNRELATED_CAPTIONS`."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from operator import attrgetter
+from xml.etree.ElementTree import Element, ParseError
+
+from defusedxml import DefusedXmlException, ElementTree
+
+from scenebase.loaders.entities import BOXES, MENTIONS, join_entities, parse_mentions
+from scenebase.loaders.files import InputFile
+from scenebase.loaders.format import Format, Head
+from scenebase.loaders.job import BadRecord, Job
+from scenebase.loaders.keys import document_key
+from scenebase.schema import Box, Document, Graph, Lookup, Picture, Record, Text
+
+DATASET = "flickr30k-entities"
+_MAX_XML = 16 << 20
+_UNRELATED = r"# format: <imageID> <sentence number>"
+
+
+def _recognise(head: Head) -> bool:
+    if head.text.startswith("<"):
+        # PASCAL VOC has the same layout, with words where these files have chain ids.
+        return "<annotation" in head.text and (
+            head.starts_like(r"(?s).*<name>\s*\d+\s*</name>")
+            or (head.file.stem.isdecimal() and "<object>" not in head.text)
+            or "<!ENTITY" in head.text
+        )
+    return head.starts_like(_UNRELATED) or (
+        "[/EN#" in head.text and head.file.suffix == ".txt" and not head.starts_like(r"\w+\*\*")
+    )
+
+
+def _read(files: list[InputFile], job: Job) -> Iterator[Record]:
+    for image, group in groupby(sorted(files, key=attrgetter("stem")), key=attrgetter("stem")):
+        document = Document("")
+        for file in group:
+            with job.guard(file):
+                dataset = job.dataset(DATASET, file)
+                if image.upper() == "UNRELATED_CAPTIONS":
+                    yield _unrelated(file, dataset, job)
+                    continue
+                (_add_boxes if file.suffix == ".xml" else _add_captions)(
+                    document, file, dataset, job
+                )
+                document.key = document_key("flickr", image)
+                document.datasets[dataset] = job.split(file)
+        if document.key:
+            join_entities(document)
+            _count_quirks(document, job)
+            yield document
+
+
+def _unrelated(file: InputFile, dataset: str, job: Job) -> Lookup:
+    entries: dict[str, list[str]] = {}
+    for number, line in enumerate(file.lines(), 1):
+        if (cells := line.split()) and not line.startswith("#"):
+            if len(cells) != 2:
+                raise BadRecord("the line is not an image id and a sentence number", line=number)
+            entries.setdefault(f"flickr:{cells[0]}", []).append(cells[1])
+            job.count("captions listed as unrelated to their image")
+    return Lookup(dataset, "unrelated_captions", entries)
+
+
+def _add_captions(document: Document, file: InputFile, dataset: str, job: Job) -> None:
+    lines = [(number, line) for number, line in enumerate(file.lines(), 1) if not line.isspace()]
+    parsed = [(number, *parse_mentions(line)) for number, line in lines]
+    for number, _, _, unpaired in parsed:
+        if unpaired and number == lines[-1][0] and not lines[-1][1].endswith("\n"):
+            raise BadRecord("the file ends inside a mention", "Download it again.", number)
+        job.count("brackets of mentions that do not pair up", unpaired)
+    for position, (_, content, nodes, _) in enumerate(parsed, 1):
+        text = Text(content, str(position), dataset)
+        document.texts.append(text)
+        document.graphs.append(Graph(nodes, source=dataset, text=text.ref, id=MENTIONS))
+
+
+def _add_boxes(document: Document, file: InputFile, dataset: str, job: Job) -> None:
+    root = _parse_xml(file)
+    graph = Graph(source=dataset, id=BOXES)
+    chains: dict[str, list[str]] = {}
+    scenes = []
+    for entity in root.iterfind("object"):
+        names = [(name.text or "").strip() for name in entity.iterfind("name")]
+        ids = []
+        if (corners := entity.find("bndbox")) is not None:
+            left, top, right, bottom = _numbers(corners, "xmin", "ymin", "xmax", "ymax")
+            ids = [str(len(graph.boxes) + 1)]
+            # The files count pixels from 1 and include both corners.
+            graph.boxes.append(Box(left - 1, top - 1, right - left + 1, bottom - top + 1, ids[0]))
+        elif (entity.findtext("scene") or "").strip() == "1":
+            scenes += names
+        for name in names:
+            chains.setdefault(name, []).extend(ids)
+    graph.extra = {"chains": chains, "scene_chains": scenes}
+    if (size := root.find("size")) is not None:
+        width, height = _numbers(size, "width", "height")
+        document.pictures.append(Picture(width=width, height=height))
+    document.graphs.append(graph)
+    job.count("boxes read", len(graph.boxes))
+
+
+def _parse_xml(file: InputFile) -> Element:
+    with file.open() as stream:
+        content = stream.read(_MAX_XML)
+    if len(content) == _MAX_XML:
+        raise BadRecord(f"it is larger than {_MAX_XML >> 20} MB, far beyond one image's boxes")
+    try:
+        root: Element = ElementTree.fromstring(content)
+    except DefusedXmlException as error:
+        raise BadRecord(
+            "it declares XML entities, which are not expanded", "Remove them."
+        ) from error
+    except (ParseError, LookupError, ValueError) as error:
+        raise BadRecord(f"the XML is malformed or cut short: {error}") from error
+    return root
+
+
+def _numbers(parent: Element, *tags: str) -> list[int]:
+    try:
+        return [int(parent.findtext(tag, "")) for tag in tags]
+    except ValueError as error:
+        raise BadRecord(f"<{parent.tag}> needs whole numbers in {', '.join(tags)}") from error
+
+
+def _count_quirks(document: Document, job: Job) -> None:
+    mentions = [node for graph in document.graphs for node in graph.nodes]
+    job.count("mentions that are not visual", sum(node.chain is None for node in mentions))
+    for graph in document.graphs:
+        if graph.id == BOXES and document.texts:
+            unused = graph.extra["chains"].keys() - {node.chain for node in mentions}
+            job.count("chains that no caption mentions", len(unused - {"0"}))
+            job.count("images without a box", not graph.boxes)
+
+
+FORMAT = Format("flickr30k-entities", _recognise, _read)

@@ -1,0 +1,156 @@
+"""Scene-Graph-Benchmark's `custom_prediction.json` with its `custom_data_info.json`."""
+
+from collections.abc import Iterator
+from os.path import isfile, join
+from pathlib import PurePosixPath
+
+import msgspec
+from msgspec import Struct
+
+from scenebase.loaders.detected import Corners, box_between, detected, label_at, picture_key
+from scenebase.loaders.files import InputFile, root_name
+from scenebase.loaders.format import Format, Head
+from scenebase.loaders.job import BadRecord, Job
+from scenebase.loaders.jsonstream import json_members, json_records, json_whole
+from scenebase.loaders.photos import picture_named
+from scenebase.schema import Edge, InputError, Node, Picture, Record
+
+DEFAULT_THRESHOLD = 0.1
+INFO = "custom_data_info.json"
+_SHORT_SIDE, _LONG_SIDE = 600, 1000
+
+
+class Info(Struct):
+    ind_to_classes: list[str]
+    ind_to_predicates: list[str]
+    idx_to_files: list[str] = []
+
+
+class _Prediction(Struct, gc=False):
+    bbox: list[Corners]
+    bbox_labels: list[int]
+    bbox_scores: list[float]
+    rel_pairs: list[tuple[int, int]]
+    rel_labels: list[int]
+    rel_scores: list[float]
+
+
+class _Size(Struct, gc=False):
+    image_id: int | str | None = None
+    id: int | None = None
+    width: int | None = None
+    height: int | None = None
+
+
+_decode = msgspec.json.Decoder(_Prediction).decode
+
+
+def _is_info(head: Head) -> bool:
+    return bool(head.keys & {"idx_to_files", "ind_to_classes"})
+
+
+def _recognise(head: Head) -> bool:
+    return _is_info(head) or head.starts_like(r'\{\s*"\d+"\s*:\s*\{\s*"(bbox|rel_)\w*"')
+
+
+def read_info(file: InputFile) -> Info:
+    try:
+        return msgspec.json.decode(json_whole(file), type=Info)
+    except ValueError as error:
+        raise InputError(file, None, str(error), "Run the detector again.") from error
+
+
+def _read(files: list[InputFile], job: Job) -> Iterator[Record]:
+    infos = [file for file in files if _is_info(Head(file))]
+    predictions = [file for file in files if file not in infos]
+    for file in predictions or [info for info in infos if info.path not in job.used]:
+        with job.guard(file):
+            if not predictions and not (file := job.companion(file, "custom_prediction.json")):  # type: ignore[assignment]
+                raise BadRecord("it holds no predictions", "Load custom_prediction.json with it.")
+            if not (info := job.companion(file, INFO) or (infos[0] if len(infos) == 1 else None)):
+                raise BadRecord("its images and labels are numbers", f"Put {INFO} beside it.")
+            yield from _read_predictions(file, read_info(info), job)
+
+
+def _read_predictions(file: InputFile, info: Info, job: Job) -> Iterator[Record]:
+    dataset = job.dataset(root_name(file.root), file)
+    threshold = DEFAULT_THRESHOLD if job.options.threshold is None else job.options.threshold
+    pictures = _Pictures(file, job)
+    for place, index, raw in json_members(file):
+        with job.guard(file, place):
+            if not index.isdecimal() or len(index) > 9 or int(index) >= len(info.idx_to_files):
+                raise BadRecord(f"{INFO} lists no such image", "Use the two files of one run.")
+            path = info.idx_to_files[int(index)]
+            key = picture_key(path, dataset)
+            picture = pictures.find(path, key.partition(":")[2])
+            nodes, edges = _graph(_decode(raw), info, picture)
+            document = detected(key, nodes, edges, dataset, threshold, job)
+            document.pictures.append(picture)
+            yield document
+
+
+def _graph(prediction: _Prediction, info: Info, picture: Picture) -> tuple[list[Node], list[Edge]]:
+    objects = (prediction.bbox, prediction.bbox_labels, prediction.bbox_scores)
+    relations = (prediction.rel_pairs, prediction.rel_labels, prediction.rel_scores)
+    if any(len(set(map(len, lists))) > 1 for lists in (objects, relations)):
+        raise BadRecord("its lists of boxes or pairs, labels and scores differ in length")
+    across, down = _scales(picture.width or 1, picture.height or 1)
+    nodes = [
+        Node(
+            [label_at(info.ind_to_classes, label)],
+            boxes=[box_between((x1 * across, y1 * down, x2 * across, y2 * down))],
+            score=score,
+        )
+        for (x1, y1, x2, y2), label, score in zip(*objects, strict=True)
+    ]
+    edges = [
+        Edge(subject, label_at(info.ind_to_predicates, label), target, score=score)
+        for (subject, target), label, score in zip(*relations, strict=True)
+    ]
+    return nodes, edges
+
+
+def _scales(width: int, height: int) -> tuple[float, float]:
+    """From the resized image that the detector saw back to the original, across and down."""
+    short, long = sorted((width, height))
+    new_short = max(1, min(_SHORT_SIDE, round(_LONG_SIDE * short / long)))
+    new_long = int(new_short * long / short)
+    if width < height:
+        return width / new_short, height / new_long
+    return width / new_long, height / new_short
+
+
+class _Pictures:
+    """Neither file has an image's size, so it comes from the store, image data or the picture."""
+
+    def __init__(self, file: InputFile, job: Job) -> None:
+        self.file = file
+        self.job = job
+        self.by_name = {each.name: each.path for each in job.files.get("pictures", ())}
+        self.sizes: dict[str, tuple[int, int]] = {}
+        given = [each for each in job.files.get("visual-genome", ()) if "image_data" in each.name]
+        for image_data in filter(None, given or [job.companion(file, "image_data.json")]):
+            for _, raw in json_records(image_data):
+                size = msgspec.json.decode(raw, type=_Size)
+                if size.width and size.height:
+                    self.sizes[str(size.image_id or size.id)] = size.width, size.height
+
+    def find(self, path: str, image_id: str) -> Picture:
+        stored = self.job.options.picture_size
+        if size := (stored and stored(image_id)) or self.sizes.get(image_id):
+            return Picture(width=size[0], height=size[1])
+        name = PurePosixPath(path.replace("\\", "/")).name
+        for candidate in (self.by_name.get(name), path, name):
+            if candidate and (
+                candidate in self.job.by_path or isfile(join(self.file.folder, candidate))
+            ):
+                picture = picture_named(candidate, self.file, self.job)
+                if picture and picture.width:
+                    return picture
+        raise BadRecord(
+            f"the size of {name} is unknown, so its boxes cannot be scaled back",
+            "Load the pictures or their image_data.json into the dataset first, or with this file.",
+        )
+
+
+FORMAT = Format("scene-graph-benchmark", _recognise, _read)
