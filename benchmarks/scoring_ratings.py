@@ -12,6 +12,7 @@ from scenebase import score_captions
 
 # Profile, its figure, and the counterpart in FACTUAL's README. SoftSPICE is a precision.
 _PUBLISHED = [
+    ("caption", "f1", "FACTUAL-T5 with its SPICE", 45.25),
     ("synonym", "f1", "FACTUAL-T5 with its SPICE", 45.25),
     ("factual", "f1", "FACTUAL-T5 with its SPICE", 45.25),
     ("soft", "precision", "FACTUAL-T5 with SoftSPICE", 54.20),

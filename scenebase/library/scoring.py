@@ -35,9 +35,9 @@ def score(
 
     settings = _settings(profile, average, references, labels)
     if isinstance(predicted, os.PathLike) or _names_a_file(predicted):
-        from scenebase.scoring.files import File, file_pairs, gold_files
+        from scenebase.scoring.files import file_pairs, gold_files
 
-        return score_pairs(*file_pairs(File(predicted), gold_files(gold, split)), settings)
+        return score_pairs(*file_pairs(predicted, gold_files(gold, split)), settings)
     if split:
         raise ScenebaseError("Only files and datasets have splits. Leave the split out.")
     return score_pairs(*pair_up(predicted, gold), settings)
@@ -53,7 +53,7 @@ def score_captions(
     split: str | None = None,
     model: str | Path | None = None,
 ) -> "Score":
-    """Parse captions and score them, by default with the `synonym` profile.
+    """Parse captions and score them, by default with the `caption` profile.
 
     Give a caption, a list or a dict by id, and in the same shape the reference captions or
     graphs; or give files as `pathlib.Path`s.

@@ -18,13 +18,13 @@ from scenebase.scoring.result import Score
 from scenebase.scoring.settings import Settings
 from scenebase.store import Snapshot
 
-DEFAULT_PROFILE = "synonym"
+DEFAULT_PROFILE = "caption"
 # Flickr30k Entities keeps mentions and spare boxes in graphs that describe no scene.
 _NO_SCENES = ("mentions", "boxes")
 
 
 def parse_and_score(
-    pairs: list[Pair], unpaired: int, settings: Settings, model: str | Path | None
+    pairs: list[Pair], notes: list[str], settings: Settings, model: str | Path | None
 ) -> Score:
     parser = load_parser("scene", model)
     sides = (side for pair in pairs for side in (pair.predicted, *pair.gold))
@@ -43,10 +43,10 @@ def parse_and_score(
         for pair in pairs
     ]
     settings = replace(settings, profile=settings.profile or DEFAULT_PROFILE)
-    return score_pairs(pairs, unpaired, settings, parser.signature)
+    return score_pairs(pairs, notes, settings, parser.signature)
 
 
-def from_files(path: Path, gold: Any, split: str | None) -> tuple[list[Pair], int]:
+def from_files(path: Path, gold: Any, split: str | None) -> tuple[list[Pair], list[str]]:
     captions, files = File(path, captions=True), gold_files(gold, split, captions=True)
     references: dict[str, list[Scorable]] = defaultdict(list)
     if all(file.has_ids for file in (captions, *files)):
@@ -64,7 +64,7 @@ def from_files(path: Path, gold: Any, split: str | None) -> tuple[list[Pair], in
 
 def from_store(
     snapshot: Snapshot, captions: Mapping[Any, str] | str | Path, gold: str, split: str | None
-) -> tuple[list[Pair], int]:
+) -> tuple[list[Pair], list[str]]:
     if not isinstance(captions, Mapping):
         file = File(captions, captions=True)
         if not file.has_ids:

@@ -13,10 +13,11 @@ from msgspec.structs import replace
 from scenebase.library.browsing import select
 from scenebase.schema import Conflict, Document, Graph, Lookup, NotFound, ScenebaseError
 from scenebase.scoring.breakdown import Analysis, Analyst
+from scenebase.scoring.detection import Detection
 from scenebase.scoring.documents import count_unpaired, document_pairs
 from scenebase.scoring.evaluation import Scorer, default_profile
 from scenebase.scoring.profile import Pair
-from scenebase.scoring.result import Score, Summary, Tally, summarise
+from scenebase.scoring.result import Score, Summary, Tally, summarise, unpaired_notes
 from scenebase.scoring.settings import Settings
 from scenebase.scoring.statistics import Interval
 from scenebase.store import Filter, Snapshot, Store
@@ -25,6 +26,10 @@ from scenebase.store.work import DERIVED_LOOKUPS
 
 _DOCUMENTS_AT_ONCE = 1000
 _GRAPHS_SAMPLED = 20
+_THRESHOLD_NOTE = (
+    "Weak detections were left out when this run was loaded, which lowers Recall@K. "
+    "To compare with published figures, load it with --threshold 0."
+)
 
 
 class RunScore(Score):
@@ -98,7 +103,10 @@ class RunScore(Score):
             self.tally.rows.append(counts)
             analyst.add(pair, match)
         self._check_overlap()
-        self.summary = summarise(self.scorer, self.tally.rows, unpaired)
+        report = self._snapshot.source(self.run).report
+        cut = any("under the threshold" in label for label in report)
+        notes = [_THRESHOLD_NOTE] if cut and isinstance(self.scorer.profile, Detection) else []
+        self.summary = summarise(self.scorer, self.tally.rows, notes + unpaired_notes(unpaired))
         self.analysis = analyst.analysis()
 
     def _check_overlap(self) -> None:

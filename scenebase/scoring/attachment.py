@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
+from scenebase.loaders.formats.pp_flickr import ATTACHMENT
 from scenebase.schema import Graph, ScenebaseError
 from scenebase.scoring.profile import Array, Match, Profile, Scorable, as_graph, keyed_overlap
-
-_ATTACHMENT = "attachment"
 
 
 class Attachment(Profile):
@@ -23,12 +22,12 @@ class Attachment(Profile):
         by_position = len(ours.nodes) == len(theirs.nodes)
         our_places, their_places = _places(ours, by_position), _places(theirs, by_position)
         # A token's edge labelled "attachment" overrides its edge in the tree.
-        edges = sorted(ours.edges, key=lambda edge: edge.label == _ATTACHMENT)
+        edges = sorted(ours.edges, key=lambda edge: edge.label == ATTACHMENT)
         governors = {our_places[edge.subject]: edge.object for edge in edges}
         objects = {edge.object: edge.subject for edge in theirs.edges if edge.label == "PMOD"}
         chosen, wanted = {}, {}
         for edge in theirs.edges:
-            if edge.label == _ATTACHMENT:
+            if edge.label == ATTACHMENT:
                 place, noun = their_places[edge.subject], objects.get(edge.subject)
                 phrase = (
                     theirs.nodes[edge.subject].name,
@@ -47,7 +46,7 @@ class Attachment(Profile):
         if not self.totals(counts)[""].gold.any():
             raise ScenebaseError(
                 "The gold marks no attachments. Score against PP-Flickr, or against trees with an "
-                f"edge labelled {_ATTACHMENT!r} from each preposition to its governor."
+                f"edge labelled {ATTACHMENT!r} from each preposition to its governor."
             )
         return []
 

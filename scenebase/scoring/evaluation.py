@@ -18,9 +18,10 @@ _PROFILE_FOR_KIND = {"scene": "exact", "syntax": "attachment", "flow": "flow"}
 
 
 def default_profile(predictions: Iterable[Scorable | None]) -> str:
-    """The first graph with nodes decides. A detector's has boxes with scores, and no words."""
+    """The first graph with nodes decides. A detector's have boxes, but no spans or ids."""
     graph = next((each for each in predictions if isinstance(each, Graph) and each.nodes), Graph())
-    if any(node.boxes and node.score is not None and not node.spans for node in graph.nodes):
+    detected = (node.boxes and not node.spans and node.id is None for node in graph.nodes)
+    if graph.kind == "scene" and any(detected):
         return "sgdet"
     return _PROFILE_FOR_KIND[graph.kind]
 

@@ -2,8 +2,8 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Container, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +13,10 @@ from scenebase import loaders
 from scenebase.loaders.files import find_files
 from scenebase.loaders.keys import content_id
 from scenebase.loaders.merging import merge_graphs
-from scenebase.schema import Document, InputError, ScenebaseError, Text
+from scenebase.schema import Document, InputError, Lookup, ScenebaseError, Text
 from scenebase.scoring.documents import count_unpaired, document_pairs
 from scenebase.scoring.profile import Pair
+from scenebase.scoring.result import unpaired_notes
 
 # Both sides are read as one dataset, so that equal ids give equal keys.
 _DATASET = "file"
@@ -24,17 +25,24 @@ _DATASET = "file"
 class File:
     """A file's documents, each whole, by the id that the file gives."""
 
-    def __init__(self, path: str | Path, split: str | None = None, captions: bool = False) -> None:
+    def __init__(
+        self,
+        path: str | Path,
+        split: str | None = None,
+        captions: bool = False,
+        gold: "File | None" = None,
+    ) -> None:
+        """A detector's output takes its labels' names and its pictures' sizes from the `gold`."""
         self.path = path
         self.parts: list[Document] = []
         """In the order of the file."""
-        report = loaders.LoadReport()
+        self.has_ids = False
+        self._labels: dict[str, list[str]] | None = None
+        self._sizes: dict[str, tuple[int, int]] = {}
         if captions and Path(path).suffix.lower() == ".txt":
-            self.parts, self.has_ids = _caption_lines(Path(path)), False
+            self.parts = _caption_lines(Path(path))
         else:
-            self.parts = _read(path, report)
-            formats = [format for files in report.files.values() for _, format in files]
-            self.has_ids = all(loaders.FORMATS[format].has_ids for format in formats)
+            self._read(gold or self)
         if split:
             self.parts = [_in_split(part, split) for part in self.parts]
         self.parts = [part for part in self.parts if part.graphs or (captions and part.texts)]
@@ -46,6 +54,37 @@ class File:
                 + (f" of the split {split!r}" if split else ""),
                 "Check the file." if captions else "To score captions, say --captions.",
             )
+
+    def _read(self, gold: "File") -> None:
+        report = loaders.LoadReport()
+        options = loaders.ReadOptions(
+            _DATASET, threshold=0, picture_size=gold._sizes.get, labels=gold._labels
+        )
+        with _without_options_of_load():
+            for record in loaders.read(self.path, options, report):
+                if isinstance(record, Document):
+                    self.parts.append(record)
+                    for picture in record.pictures:
+                        if picture.width and picture.height:
+                            self._sizes[record.id] = picture.width, picture.height
+                elif isinstance(record, Lookup) and record.name == "labels":
+                    self._labels = record.entries
+        formats = [format for files in report.files.values() for _, format in files]
+        self.has_ids = all(loaders.FORMATS[format].has_ids for format in formats)
+
+    def keep_split_of(self, ids: Container[str]) -> str | None:
+        """If the documents with these ids all lie in one of several splits, drop the others."""
+        splits = [
+            (part.id in ids, graph.split or part.datasets.get(_DATASET))
+            for part in self.parts
+            for graph in part.graphs
+        ]
+        predicted = {split for named, split in splits if named}
+        if len(predicted) != 1 or len({split for _, split in splits}) == 1:
+            return None
+        if split := predicted.pop():
+            self.parts = [_in_split(part, split) for part in self.parts]
+        return split
 
     def documents(self) -> dict[str, Document]:
         documents: dict[str, Document] = {}
@@ -67,12 +106,15 @@ def gold_files(gold: Any, split: str | None, captions: bool = False) -> list[Fil
     return [File(path, split, captions) for path in paths]
 
 
-def file_pairs(predicted: File, references: Sequence[File]) -> tuple[list[Pair], int]:
-    """The pairs, and how many predictions have no gold. Each gold file adds a reference."""
+def file_pairs(path: str | Path, references: list[File]) -> tuple[list[Pair], list[str]]:
+    """The pairs, and notes on what was left out. Each gold file adds a reference."""
+    predicted, notes = File(path, gold=references[0]), []
     by_id = all(file.has_ids for file in (predicted, *references))
     guesses = predicted.documents() if by_id else {}
     pairs: dict[str, Pair] = {}
     for gold in references:
+        if split := gold.keep_split_of(guesses):
+            notes.append(f"Only the split {split} of {gold.path} has predictions and is scored.")
         found = _by_id(guesses, gold.documents()) if by_id else _by_position(predicted, gold)
         if not any(pair.predicted for pair in found):
             raise ScenebaseError(
@@ -83,7 +125,7 @@ def file_pairs(predicted: File, references: Sequence[File]) -> tuple[list[Pair],
             earlier = pairs.get(pair.id)
             pairs[pair.id] = replace(earlier, gold=[*earlier.gold, *pair.gold]) if earlier else pair
     graphs = (graph for document in guesses.values() for graph in document.graphs)
-    return list(pairs.values()), count_unpaired(graphs, pairs.values())
+    return list(pairs.values()), notes + unpaired_notes(count_unpaired(graphs, pairs.values()))
 
 
 def lined_up(predicted: File, gold: File) -> list[tuple[Document, Document]]:
@@ -151,11 +193,11 @@ def _by_text_id(documents: dict[str, Document]) -> dict[str, Document]:
     }
 
 
-def _read(path: str | Path, report: loaders.LoadReport) -> list[Document]:
-    # The readers' own remedies name options of `load`.
+@contextmanager
+def _without_options_of_load() -> Iterator[None]:
+    """The readers' remedies name options that `score` lacks."""
     try:
-        records = loaders.read(path, loaders.ReadOptions(_DATASET), report)
-        return [record for record in records if isinstance(record, Document)]
+        yield
     except InputError as error:
         message = str(error).replace(", or pass --skip-bad to load the rest", "")
         message, unknown, _ = message.partition(" Otherwise name the format")

@@ -9,7 +9,7 @@ from scenebase.schema import Graph, ScenebaseError
 from scenebase.schema.checks import check_graph
 from scenebase.scoring.evaluation import Scorer, Watch, default_profile
 from scenebase.scoring.profile import Pair, Scorable
-from scenebase.scoring.result import PairScore, Score
+from scenebase.scoring.result import PairScore, Score, unpaired_notes
 from scenebase.scoring.settings import Settings
 
 
@@ -20,20 +20,20 @@ def score_graphs(predicted: Any, gold: Any, profile: str | None = None) -> Score
 
 def score_pairs(
     pairs: Sequence[Pair],
-    unpaired: int,
+    notes: list[str],
     settings: Settings,
     parser: str | None = None,
     watch: Watch | None = None,
 ) -> Score:
     if settings.profile is None:
         settings = replace(settings, profile=default_profile(pair.predicted for pair in pairs))
-    return PairScore(Scorer(settings, parser, watch), pairs, unpaired)
+    return PairScore(Scorer(settings, parser, watch), pairs, notes)
 
 
-def pair_up(predicted: Any, gold: Any) -> tuple[list[Pair], int]:
-    """The pairs, and the number of predictions that have no gold. Positions count from 1."""
+def pair_up(predicted: Any, gold: Any) -> tuple[list[Pair], list[str]]:
+    """The pairs, and notes on what was left out. Positions count from 1."""
     if _is_graph(predicted):
-        return [_pair("1", predicted, gold)], 0
+        return [_pair("1", predicted, gold)], []
     if isinstance(predicted, Mapping) and isinstance(gold, Mapping):
         by_id = {str(id): graph for id, graph in predicted.items()}
         pairs = [_pair(str(id), by_id.pop(str(id), None), each) for id, each in gold.items()]
@@ -42,7 +42,7 @@ def pair_up(predicted: Any, gold: Any) -> tuple[list[Pair], int]:
                 f"The predictions and the gold have no id in common: one has {min(by_id)}, the "
                 f"other {pairs[0].id}. Give both the same ids."
             )
-        return pairs, len(by_id)
+        return pairs, unpaired_notes(len(by_id))
     if not (_is_list(predicted) and _is_list(gold)):
         raise ScenebaseError("Give two graphs, two lists, two dicts by id, or two paths.")
     predicted, gold = list(predicted), list(gold)
@@ -51,7 +51,7 @@ def pair_up(predicted: Any, gold: Any) -> tuple[list[Pair], int]:
             f"There are {len(predicted):,} predictions for {len(gold):,} gold items, and no ids "
             "to pair them by. Give one for each, or give both sides ids."
         )
-    return list(map(_pair, map(str, range(1, len(gold) + 1)), predicted, gold)), 0
+    return list(map(_pair, map(str, range(1, len(gold) + 1)), predicted, gold)), []
 
 
 def _pair(id: str, predicted: Any, gold: Any) -> Pair:
@@ -80,6 +80,7 @@ def _scorable(id: str, graph: Any) -> Scorable:
     if not isinstance(graph, Graph):
         from scenebase.loaders.networkx import from_networkx
 
-        return from_networkx(graph)
+        converted: Graph = from_networkx(graph)
+        return converted
     check_graph(graph, f"A graph of item {id}")
     return graph

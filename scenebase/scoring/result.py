@@ -158,14 +158,14 @@ class Score:
 
 
 class PairScore(Score):
-    """The score of pairs that are held in memory. `unpaired` predictions had no gold."""
+    """The score of pairs that are held in memory. `notes` tell how they were paired."""
 
-    def __init__(self, scorer: Scorer, pairs: Sequence[Pair], unpaired: int = 0) -> None:
+    def __init__(self, scorer: Scorer, pairs: Sequence[Pair], notes: list[str]) -> None:
         self.scorer = scorer
         self._pairs = pairs
         rows = [counts for _, _, counts in scorer.matches(pairs, len(pairs))]
         self.tally = Tally([pair.id for pair in pairs], rows)
-        self.summary = summarise(scorer, rows, unpaired)
+        self.summary = summarise(scorer, rows, notes)
 
     def pairs(self, positions: Sequence[int]) -> Iterable[Pair]:
         return (self._pairs[position] for position in positions)
@@ -178,7 +178,7 @@ class PairScore(Score):
         return analyst.analysis()
 
 
-def summarise(scorer: Scorer, rows: Sequence[Counts], unpaired: int) -> Summary:
+def summarise(scorer: Scorer, rows: Sequence[Counts], pairing: list[str]) -> Summary:
     if not rows:
         raise ScenebaseError("There is nothing to score: the gold holds no graphs.")
     estimator = Estimator(scorer.profile, rows, scorer.settings.average)
@@ -186,9 +186,11 @@ def summarise(scorer: Scorer, rows: Sequence[Counts], unpaired: int) -> Summary:
     notes = scorer.profile.notes(estimator.counts)
     if missing:
         notes.append(f"Items with no prediction, counted as misses: {missing:,} of {len(rows):,}.")
-    if unpaired:
-        notes.append(f"Predictions with no gold, left out: {unpaired:,}.")
-    return Summary(estimator.point(), len(rows), missing, notes)
+    return Summary(estimator.point(), len(rows), missing, notes + pairing)
+
+
+def unpaired_notes(count: int) -> list[str]:
+    return [f"Predictions with no gold, left out: {count:,}."] if count else []
 
 
 def _first_senses(names: Iterable[str]) -> dict[str, str]:

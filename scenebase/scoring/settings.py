@@ -9,6 +9,7 @@ from scenebase.scoring.vocabulary import LabelMap
 PROFILES = {
     "exact": ("tuples", "Exact"),
     "synonym": ("synonyms", "Synonym"),
+    "caption": ("synonyms", "Caption"),
     "factual": ("factual", "Factual"),
     "soft": ("soft", "Soft"),
     "aligned": ("alignment", "Aligned"),

@@ -92,7 +92,7 @@ class Estimator:
 
 def intervals(profile: Profile, rows: Sequence[Counts], average: str) -> dict[str, Interval]:
     """95% percentile intervals. Rows are sorted so that the order of items changes nothing."""
-    draws = Estimator(profile, sorted(rows), average).resampled()
+    draws = Estimator(profile, sorted(rows, key=tuple), average).resampled()
     return {name: _middle(values) for name, values in draws.items() if not np.isnan(values).all()}
 
 

@@ -207,7 +207,9 @@ class ScoringQuery:
 
 def _shown(score: result.Score, rescore: Callable[[str], result.Score] | None = None) -> Score:
     return Score(
-        **{measure: score.figures[measure] for measure in MEASURES},
+        precision=score.precision,
+        recall=score.recall,
+        f1=score.f1,
         score=score,
         rescore=rescore,
         signature=score.signature,

@@ -12,7 +12,7 @@ REFERENCES = ["a red car on a street", "a red automobile"]
 def test_captions_against_captions_or_a_graph():
     result = score_captions(["a red car", "a sleeping cat"], [REFERENCES, REFERENCES])
     assert list(result.per_item("precision").values()) == [1, 0]
-    assert "profile:synonym" in result.signature
+    assert "profile:caption" in result.signature
     assert "parser:scene" in result.signature
     assert score_captions("a red car", parse_graph("( car , is , red )")).f1 == 1
 

@@ -120,3 +120,31 @@ def test_a_bad_label_map_is_explained(tmp_path, content):
     (tmp_path / "labels.json").write_text(content)
     with pytest.raises(ScenebaseError, match="labels.json.*Write JSON like"):
         score(RIDING, RIDING, labels=tmp_path / "labels.json")
+
+
+def write_sgbench_files(folder):
+    """Two test images, of which one is predicted, and a training image."""
+    boxes = [{"bbox": box[:4], "category_id": box[4]} for box in (MAN, BIKE)]
+    truth = {
+        "thing_classes": CLASSES,
+        "predicate_classes": PREDICATES,
+        "test_image_ids": [1, 2],
+        "data": [
+            {"image_id": id, "annotations": boxes, "relations": [[0, 1, 3]]} for id in (1, 2, 3)
+        ],
+    }
+    guess = {"id": 1, "bboxes": [BIKE[:4], MAN[:4]], "categories": [1, 0], "triplets": [[1, 0, 3]]}
+    (folder / "psg.json").write_text(json.dumps(truth))
+    (folder / "guess.json").write_text(json.dumps({"version": 1, "images": [guess]}))
+    return folder / "guess.json", folder / "psg.json"
+
+
+def test_detector_files_and_runs_get_recall_on_their_split(library, tmp_path):
+    guess, truth = write_sgbench_files(tmp_path)
+    from_files = score(guess, truth)
+    assert from_files.figures["mean_recall_at_20"] == 0.5
+    library.load(truth, dataset="psg")
+    library.load(guess, dataset="psg", run="detector")
+    first, kept = library.score("detector"), library.score("detector")
+    assert first.figures == kept.figures == from_files.figures
+    assert kept.compare(first)["mean_recall_at_20"].p_value == 1

@@ -59,6 +59,15 @@ def test_synonyms_respect_the_part_of_speech():
     assert score("( bear )", "( carry )", profile="synonym").f1 == 0
 
 
+def test_the_caption_profile_takes_heads_and_near_hypernyms():
+    def f1(*pair):
+        return score(*pair, profile="caption").f1
+
+    specific, general = "( puppy , sit on , park bench )", "( dog , sit in , bench )"
+    assert f1(specific, general) == f1(general, specific) == 1
+    assert f1("( poodle )", "( puppy )") == f1("( entity )", "( puppy )") == 0
+
+
 WORDS = st.sets(
     st.sampled_from(["car", "auto", "gondola", "machine", "railcar", "motorcar"]), min_size=1
 )

@@ -8,7 +8,7 @@ from scenebase.loaders.notation import format_graph
 from scenebase.scoring.pairing import score_graphs
 from tests.scoring.graphs import graphs, quick, shuffled
 
-WORD_PROFILES = ["exact", "synonym", "factual", "soft", "aligned", "synset", "nodes"]
+WORD_PROFILES = ["exact", "synonym", "caption", "factual", "soft", "aligned", "synset", "nodes"]
 every_profile = pytest.mark.parametrize("profile", [*WORD_PROFILES, "sgdet", "sgcls", "predcls"])
 pair_lists = st.lists(
     st.tuples(graphs(), st.lists(graphs(), min_size=1, max_size=2)), min_size=1, max_size=3
