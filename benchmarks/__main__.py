@@ -7,7 +7,7 @@ import click
 
 from benchmarks.table import HEADER
 
-NAMES = ["readers", "store", "service", "parsing", "retrieval", "scoring"]
+NAMES = ["readers", "store", "service", "parsing", "retrieval", "scoring", "attachment", "recipes"]
 
 
 @click.command(help=__doc__)

@@ -5,7 +5,18 @@ from typing import Any
 import click
 
 from scenebase import __version__
-from scenebase.cli import data, pairs, parse, predict, score, search, serve, train
+from scenebase.cli import (
+    attachments,
+    data,
+    pairs,
+    parse,
+    predict,
+    recipes,
+    score,
+    search,
+    serve,
+    train,
+)
 from scenebase.schema import ScenebaseError
 
 
@@ -24,7 +35,7 @@ def main(store: str | None) -> None:
     """A graph store for scene graphs and flow graphs: load, parse, search, score and serve."""
 
 
-for _module in (data, pairs, parse, predict, score, search, serve, train):
+for _module in (attachments, data, pairs, parse, predict, recipes, score, search, serve, train):
     for _command in vars(_module).values():
         if isinstance(_command, click.Command):
             main.add_command(_command)

@@ -13,7 +13,7 @@ from scenebase.cli.options import (
     print_table,
     store_option,
 )
-from scenebase.loaders import LoadReport, ReadOptions
+from scenebase.loaders import LoadReport
 
 _IGNORED_SHOWN = 10
 
@@ -29,9 +29,7 @@ _IGNORED_SHOWN = 10
 @click.option(
     "--threshold",
     type=click.FloatRange(0, 1),
-    default=ReadOptions.threshold,
-    show_default=True,
-    help="Leave out a detector's objects and relations that score less.",
+    help="Leave out detections that score less.  [default: 0.1 for Scene-Graph-Benchmark]",
 )
 @store_option
 @json_option

@@ -4,11 +4,13 @@ import os
 from pathlib import Path
 from typing import Self
 
+from scenebase.library.attachments import Attachments
 from scenebase.library.browsing import Browsing
 from scenebase.library.editing import Editing
 from scenebase.library.exporting import Exporting
 from scenebase.library.loading import Loading
 from scenebase.library.pairs import Pairs
+from scenebase.library.recipes import Recipes
 from scenebase.library.runs import Runs
 from scenebase.library.scoring import Scoring
 from scenebase.library.searching import Searching
@@ -19,7 +21,19 @@ from scenebase.store.store import Store, is_url
 DEFAULT_STORE = "scenebase-data"
 
 
-class Library(Loading, Browsing, Editing, Exporting, Runs, Scoring, Searching, Training, Pairs):
+class Library(
+    Loading,
+    Browsing,
+    Editing,
+    Exporting,
+    Runs,
+    Scoring,
+    Searching,
+    Training,
+    Pairs,
+    Attachments,
+    Recipes,
+):
     """An open store. Close it, or use it in a `with` block, to let another process have it."""
 
     def close(self) -> None:

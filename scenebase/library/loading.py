@@ -31,7 +31,7 @@ class Loading(LibraryBase):
         format: str | None = None,
         skip_bad: bool = False,
         replace: bool = False,
-        threshold: float = ReadOptions.threshold,
+        threshold: float | None = None,
     ) -> LoadReport:
         """Import files, folders and archives: all of them or, after an error, nothing.
 
@@ -42,7 +42,9 @@ class Loading(LibraryBase):
             raise ScenebaseError("There is nothing to load. Name a file, a folder or an archive.")
         for name in filter(None, (dataset, run)):
             check_name(name)
-        options = ReadOptions(dataset, format, split, skip_bad, threshold)
+        options = ReadOptions(
+            dataset, format, split, skip_bad, threshold, self.store.engine.pictures
+        )
         report = LoadReport()
         files = [os.fspath(path) for path in paths]
         with _collector_paused(), self.store.write() as work:

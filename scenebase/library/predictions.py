@@ -41,7 +41,10 @@ def load_run(
     )
 
     joiner = _Joiner(before, run, options, report, ", ".join(paths))
-    records = loaders.read(paths, changed(options, picture_size=joiner.picture_size), report)
+    names = before.lookup(run.dataset or "", "labels")
+    labels = names.entries if names else None
+    options = changed(options, picture_size=joiner.picture_size, labels=labels)
+    records = loaders.read(paths, options, report)
     parts = (record for record in records if isinstance(record, Document) and record.graphs)
     work.put(joiner.join(progress(parts, label="Loading", unit="records")))
     if not joiner.joined:
@@ -106,8 +109,9 @@ class _Joiner:
         found = [self._documents.get(part.key) or self._documents.get(part.id) for part in parts]
         texts: dict[str, list[Text]] = defaultdict(list)
         keys = [document.key for document in found if document]
-        for text in self._snapshot.texts(changed(self._selection, documents=keys)):
-            texts[text.document].append(text)
+        for stored in self._snapshot.texts(changed(self._selection, documents=keys)):
+            texts[stored.document].append(stored)
+        text: Text | None
         for part, document in zip(parts, found, strict=True):
             for graph in part.graphs:
                 try:

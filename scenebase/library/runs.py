@@ -1,4 +1,4 @@
-"""Runs: a parser's graphs for the texts of a dataset."""
+"""Runs: a parser's graphs for the texts or documents of a dataset."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -19,7 +19,11 @@ from scenebase.store import Filter, Snapshot, Work
 from scenebase.store.tables import GRAPHS
 
 _TEXTS_AT_ONCE = 1000
+_DOCUMENTS_AT_ONCE = 100
 _SAVE_EVERY_SECONDS = 10
+
+Step = tuple[list[Document], int]
+"""Parts to store, and the number of texts that they finish."""
 
 
 @dataclass
@@ -69,65 +73,100 @@ class Runs(LibraryBase):
         check_name(run)
         selection = select(self.store.snapshot(), dataset, split=split)
         source = Source(run, "run", dataset=dataset, split=split)
-        parse = _batch_parser(parser, model, source)
+        loaded = _load(parser, model, source)
         # A function may have been edited since an earlier run, so it always starts afresh.
         identity = repr((source, replace)) if isinstance(parser, str) else None
 
         with self.store.write(resumable=identity) as work:
             view = work.view()
-            if not (total := view.count(Text, selection)):
+            total = view.count(Text, selection)
+            whole_documents = hasattr(loaded, "parse_documents")
+            if not (total or whole_documents):
                 raise ScenebaseError(f"{dataset} has no texts to parse. Load its captions first.")
             if not work.resumed:
                 continues = bool(identity) and view.find_source(run) == source
                 claim_run(work, view, source, continues=continues, replace=replace)
                 view = work.view()
-            rows = view.select(GRAPHS, Filter(source=run), "RETURN r.document, r.text")
-            done = {f"{document}#{text}" for document, text in rows}
-            report = RunReport(run, 0, len(done))
-            remaining = (text for text in view.texts(selection) if text.key not in done)
-            with progress(label="Parsing", unit="texts", total=total - report.kept) as bar:
-                for count in _parse_into(work, run, remaining, parse):
-                    report.parsed += count
+            steps = _document_steps if whole_documents else _text_steps
+            parsed, saved = 0, time.monotonic()
+            with progress(label="Parsing", unit="texts", total=total) as bar:
+                for parts, count in steps(loaded, view, selection, run):
+                    work.put(parts)
+                    parsed += count
+                    if time.monotonic() - saved > _SAVE_EVERY_SECONDS:
+                        work.flush()
+                        saved = time.monotonic()
                     bar.update(count)
                     if on_progress:
-                        on_progress(report.parsed + report.kept, total)
-        return report
+                        on_progress(parsed, total)
+        return RunReport(run, parsed, total - parsed)
 
 
-def _parse_into(
-    work: Work, run: str, texts: Iterator[Text], parse: Callable[[Sequence[Text]], list[Graph]]
-) -> Iterator[int]:
-    saved = time.monotonic()
-    while batch := list(islice(texts, _TEXTS_AT_ONCE)):
-        work.put(
+def _text_steps(parser: Any, view: Snapshot, selection: Filter, run: str) -> Iterator[Step]:
+    rows = view.select(GRAPHS, Filter(source=run), "RETURN r.document, r.text")
+    done = {f"{document}#{text}" for document, text in rows}
+    remaining = (text for text in view.texts(selection) if text.key not in done)
+    while texts := list(islice(remaining, _TEXTS_AT_ONCE)):
+        graphs = parser.parse([text.content for text in texts])
+        parts = [
             Document(
-                text.document, graphs=[changed(graph, source=run, text=text.ref, id="", split=None)]
+                text.document, graphs=[changed(g, source=run, text=text.ref, id="", split=None)]
             )
-            for text, graph in zip(batch, parse(batch), strict=True)
-        )
-        if time.monotonic() - saved > _SAVE_EVERY_SECONDS:
-            work.flush()
-            saved = time.monotonic()
-        yield len(batch)
+            for text, g in zip(texts, graphs, strict=True)
+        ]
+        yield parts, len(texts)
 
 
-def _batch_parser(
-    parser: str | Callable[[str], Any], model: str | Path | None, run: Source
-) -> Callable[[Sequence[Text]], list[Graph]]:
-    """The parser as a function of many texts. Notes in `run` which parser it is."""
-    if isinstance(parser, str):
-        from scenebase.parsers import load_parser
+def _document_steps(parser: Any, view: Snapshot, selection: Filter, run: str) -> Iterator[Step]:
+    """For parsers that read a whole recipe, or a caption's tokens and boxes."""
+    dataset = selection.source or ""
 
-        loaded = load_parser(parser, Path(model) if model else None)
-        run.parser, run.settings = parser, {"signature": loaded.signature}
-        return lambda texts: loaded.parse([text.content for text in texts])
+    def left_to_parse(document: Document) -> bool:
+        done = {graph.text for graph in document.graphs if graph.source == run}
+        document.texts = [
+            text
+            for text in document.texts
+            if text.dataset != dataset
+            or (selection.split in (None, text.split) and text.ref not in done)
+        ]
+        return None not in done and (not done or bool(own_texts(document)))
 
-    def graph_of(text: Text) -> Graph:
-        predicted = parser(text.content)
+    def own_texts(document: Document) -> list[Text]:
+        return [text for text in document.texts if text.dataset == dataset]
+
+    def stamped(document: Document, graph: Graph) -> Graph:
+        split = None if graph.text else selection.split or document.datasets.get(dataset)
+        return changed(graph, source=run, split=split, origin=None)
+
+    remaining = filter(left_to_parse, view.whole(selection))
+    while documents := list(islice(remaining, _DOCUMENTS_AT_ONCE)):
+        results = zip(documents, parser.parse_documents(documents, dataset), strict=True)
+        parts = [Document(d.key, graphs=[stamped(d, g) for g in graphs]) for d, graphs in results]
+        yield parts, sum(len(own_texts(document)) for document in documents)
+
+
+def _load(parser: str | Callable[[str], Any], model: str | Path | None, run: Source) -> Any:
+    """The parser to call. Notes in `run` which it is."""
+    if not isinstance(parser, str):
+        run.parser = getattr(parser, "__name__", type(parser).__name__)
+        return _UsersParser(parser)
+    from scenebase.parsers import load_parser
+
+    loaded = load_parser(parser, Path(model) if model else None)
+    run.parser, run.settings = parser, {"signature": loaded.signature}
+    return loaded
+
+
+@dataclass
+class _UsersParser:
+    function: Callable[[str], Any]
+
+    def parse(self, texts: Sequence[str]) -> list[Graph]:
+        return [self._graph_of(text) for text in texts]
+
+    def _graph_of(self, text: str) -> Graph:
+        predicted = self.function(text)
         try:
             return as_graph(predicted)
         except ScenebaseError as error:
-            raise ScenebaseError(f"For the text {text.key}: {error}") from error
-
-    run.parser = getattr(parser, "__name__", type(parser).__name__)
-    return lambda texts: [graph_of(text) for text in texts]
+            raise ScenebaseError(f"For the text {text[:60]!r}: {error}") from error

@@ -21,7 +21,7 @@ class Model(Struct, omit_defaults=True, repr_omit_defaults=True, gc=False):
     """Model objects never form reference cycles, so the garbage collector can skip them."""
 
 
-class Span(Model, frozen=True):
+class Span(Struct, frozen=True, omit_defaults=True, repr_omit_defaults=True, gc=False):
     """Characters `start` up to `end`; `text` is a `Text.ref` if not the graph's own text."""
 
     start: int

@@ -9,10 +9,12 @@ from strawberry.extensions import MaxAliasesLimiter, MaxTokensLimiter, QueryDept
 from strawberry.tools import merge_types
 
 from scenebase.schema import Conflict, NotFound, ScenebaseError
+from scenebase.service.attachments import AttachmentQuery
 from scenebase.service.browsing import BrowsingQuery
 from scenebase.service.context import Context
 from scenebase.service.editing import EditingMutation
 from scenebase.service.limits import LimitExceeded, Limits
+from scenebase.service.recipes import RecipesQuery
 from scenebase.service.runs import RunsMutation, RunsQuery
 from scenebase.service.scoring import ScoringQuery
 from scenebase.service.searching import SearchingQuery
@@ -22,7 +24,9 @@ _log = logging.getLogger(__name__)
 _CODES = {NotFound: "NOT_FOUND", Conflict: "CONFLICT", LimitExceeded: "LIMIT"}
 _ERRORS_SHOWN = 20
 
-Query = merge_types("Query", (BrowsingQuery, RunsQuery, SearchingQuery, ScoringQuery))
+Query = merge_types(
+    "Query", (BrowsingQuery, RunsQuery, SearchingQuery, ScoringQuery, AttachmentQuery, RecipesQuery)
+)
 Mutation = merge_types("Mutation", (EditingMutation, RunsMutation))
 
 

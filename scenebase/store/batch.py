@@ -9,7 +9,7 @@ from scenebase.store.bodies import pack
 from scenebase.store.engine import Columns, Engine, Transaction
 from scenebase.store.filters import facets_of
 from scenebase.store.log import Change
-from scenebase.store.parts import PartRows
+from scenebase.store.part_rows import PartRows
 from scenebase.store.snapshot import TABLES, lookup_key
 from scenebase.store.tables import CHANGES, Table, id_range
 
@@ -67,6 +67,7 @@ class Batch:
         self._rows: dict[Table, Columns] = defaultdict(lambda: defaultdict(list))
         self._bodies: dict[Table, list[bytes]] = defaultdict(list)
         self._parts = PartRows()
+        self._part_tables: tuple[Any, Any] | None = None
         self._weight = 0
 
     def __len__(self) -> int:
@@ -103,6 +104,8 @@ class Batch:
         self._rows[CHANGES] = {"id": [self.next_id], "work": [self.work]}
         self._bodies[CHANGES] = [pack(self.change)]
         self.next_id += 1
+        if len(self._parts):
+            self._part_tables, self._parts = self._parts.tables(), PartRows()
         for table, columns in self._rows.items():
             columns |= engine.stage_bodies(columns["id"], self._bodies.pop(table))
 
@@ -110,8 +113,8 @@ class Batch:
         """Returns the other writes that had already retired rows which this one retires."""
         for table, columns in self._rows.items():
             transaction.insert(table, columns)
-        if len(self._parts):
-            transaction.insert_graphs(self._parts.nodes, self._parts.edges)
+        if self._part_tables:
+            transaction.insert_graphs(*self._part_tables)
         rivals: set[int] = set()
         for table, ids in self.retired.items():
             rows = f"UNWIND $ids AS id {table.seek('r', 'id', 'id')}"

@@ -1,6 +1,7 @@
 """A record as the bytes that are stored, and back."""
 
 import threading
+from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
 
@@ -21,7 +22,7 @@ class _Codec(threading.local):
 
 
 _codec = _Codec()
-_decoder = cache(msgspec.json.Decoder)
+_decoder: Callable[[Any], Any] = cache(msgspec.json.Decoder)
 
 
 def to_json(record: Any) -> bytes:

@@ -36,6 +36,7 @@ class EmbeddedEngine:
     def __init__(self, folder: Path) -> None:
         self.name = str(folder)
         self.queries = 0
+        self.pictures: Path | None = folder / "pictures"
         self._folder = folder
         # A checkpoint fails if a reader outlasts its patience, so queries take turns.
         self._graph_turn = threading.RLock()
@@ -145,26 +146,25 @@ class _Statements:
             return rows
 
     def insert(self, table: Table, columns: Columns) -> None:
-        create = f"CREATE (:{table.label} {_copied(table)})"
-        self._add(table, _arrow(table.columns, columns), create)
+        self._add(table, _arrow(table.columns, columns))
 
-    def insert_graphs(self, nodes: Columns, edges: Columns) -> None:
-        self.insert(NODES, nodes)
-        if edges["id"]:
-            ids = nodes["id"]
-            ends = {end: [ids[node] for node in edges[end]] for end in ("subject", "object")}
-            rows = _arrow(dict.fromkeys(ends, "INT64") | EDGES.columns, edges | ends)
+    def insert_graphs(self, nodes: Any, edges: Any) -> None:
+        self._add(NODES, nodes)
+        if len(edges):
+            for column, end in enumerate(("subject", "object")):
+                edges = edges.set_column(column, end, nodes["id"].take(edges[end]))
             # One MATCH for both ends would be planned as a cross product of all nodes.
             create = (
                 f"MATCH (s:{NODES.label} {{id: subject}}) MATCH (o:{NODES.label} {{id: object}}) "
                 f"CREATE (s)-[:{EDGES.label} {_copied(EDGES)}]->(o)"
             )
-            self._add(EDGES, rows, create)
+            self._add(EDGES, edges, create)
 
-    def _add(self, table: Table, rows: Any, create: str) -> None:
+    def _add(self, table: Table, rows: Any, create: str | None = None) -> None:
         if len(rows) >= _COPY_FROM_ROWS:
             self.run(f"COPY {table.label} FROM $rows", rows=rows)
         else:
+            create = create or f"CREATE (:{table.label} {_copied(table)})"
             self.run(f"LOAD FROM $rows {create}", rows=rows)
 
 

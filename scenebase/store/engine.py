@@ -22,8 +22,8 @@ class Transaction(Protocol):
     def insert(self, table: Table, columns: Columns) -> None:
         """Add rows, given as a list for each column."""
 
-    def insert_graphs(self, nodes: Columns, edges: Columns) -> None:
-        """Add nodes, and edges whose `subject` and `object` are positions in `nodes`."""
+    def insert_graphs(self, nodes: Any, edges: Any) -> None:
+        """Add the Arrow tables of `PartRows`."""
 
 
 class Engine(Protocol):
@@ -33,6 +33,8 @@ class Engine(Protocol):
     """Whether this is the only process that can have the store open."""
     batch_size: int
     """Rows that one transaction should add."""
+    pictures: Path | None
+    """A lasting folder for pictures out of archives, if the store has one."""
     queries: int
     """Reads so far."""
 

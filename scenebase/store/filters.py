@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from scenebase.loaders.rows import column_name
 from scenebase.schema import Document
 from scenebase.schema.document import field_text
 from scenebase.store.tables import DOCUMENTS, GRAPHS, TEXTS, Table
@@ -41,12 +42,16 @@ def visible(row: str) -> str:
 
 def facets_of(document: Document) -> list[int]:
     """What a document can be filtered by, as hashes: users' values may be of any length."""
-    facets = [_facet("field", name, field_text(value)) for name, value in document.fields.items()]
+    facets = [_field_facet(name, value) for name, value in document.fields.items()]
     for dataset, split in document.datasets.items():
         facets.append(_facet("in", dataset, None))
         if split:
             facets += [_facet("in", dataset, split), _facet("in", None, split)]
     return facets
+
+
+def _field_facet(name: str, value: Any) -> int:
+    return _facet("field", column_name(name), field_text(value))
 
 
 def _facet(*parts: str | None) -> int:
@@ -87,8 +92,7 @@ def match(table: Table, selection: Filter, row: str = "r") -> tuple[str, dict[st
 
     def with_fields(target: str) -> list[str]:
         return [
-            f"{bound(f'field{number}', _facet('field', name, field_text(value)))} "
-            f"IN {target}.facets"
+            f"{bound(f'field{number}', _field_facet(name, value))} IN {target}.facets"
             for number, (name, value) in enumerate(selection.fields.items())
         ]
 

@@ -1,11 +1,13 @@
 """How a part of a document changes what the store holds of that document."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
 from msgspec.structs import asdict, replace
 
+from scenebase.loaders.entities import BOXES, MENTIONS, join_entities
 from scenebase.loaders.merging import merge_graphs
 from scenebase.schema import Document, Graph, NotFound, Picture, Text
 from scenebase.store.batch import Batch, Revision, logged
@@ -45,7 +47,7 @@ class Reviser:
             for text in part.texts:
                 text = replace(text, document=self._key)
                 document.datasets.setdefault(text.dataset, None)
-                texts[text.key] = text
+                texts[text.key] = self._completed(text, texts.get(text.key))
             for graph in part.graphs:
                 graph = replace(graph, document=self._key)
                 key = graph.key
@@ -56,6 +58,9 @@ class Reviser:
         for dataset, split in document.datasets.items():
             if split != earlier_splits.get(dataset, split):
                 self._follow_split(dataset, earlier_splits[dataset], texts, graphs)
+
+        if joins_entities(graphs.values()):
+            self._join_entities(texts, graphs)
 
         held.document = self._write(document, held.document)
         for text in texts.values():
@@ -102,6 +107,26 @@ class Reviser:
             self._batch.change.sources.update(self._read(Document, held.document).datasets)
             self._remove(DOCUMENTS, held.document)
             held.document = None
+
+    def _completed(self, text: Text, earlier: Text | None) -> Text:
+        """Two files of a corpus may each say a part of what is known of the same words."""
+        if earlier is None and (revision := self._held.texts.get(text.key)):
+            earlier = self._read(Text, revision)
+        if earlier and earlier.content == text.content and not text.origin:
+            text.box = text.box or earlier.box
+            text.extra = earlier.extra | text.extra
+        return text
+
+    def _join_entities(self, texts: dict[str, Text], graphs: dict[str, Graph]) -> None:
+        for key, revision in self._held.graphs.items():
+            if key not in graphs:
+                graphs[key] = self._read(Graph, revision)
+        held = [
+            self._read(Text, text) for key, text in self._held.texts.items() if key not in texts
+        ]
+        join_entities(
+            Document(self._key, texts=[*held, *texts.values()], graphs=[*graphs.values()])
+        )
 
     def _follow_split(
         self, dataset: str, earlier: str | None, texts: dict[str, Text], graphs: dict[str, Graph]
@@ -187,6 +212,18 @@ class Reviser:
         if revision.body is None:
             [revision.body] = self._view.bodies(table, [revision.id])
         return revision.body
+
+
+def joins_entities(graphs: Iterable[Graph]) -> bool:
+    """Whether these are graphs that Flickr30k Entities' boxes are joined to, or come from."""
+    return any(
+        graph.id in (MENTIONS, BOXES) or (graph.kind == "syntax" and _is_own_text(graph))
+        for graph in graphs
+    )
+
+
+def _is_own_text(graph: Graph) -> bool:
+    return (graph.text or "").partition("/")[0] == graph.source
 
 
 def _plural(table: Table) -> str:

@@ -20,10 +20,11 @@ T = TypeVar("T")
 
 class Neo4jEngine:
     exclusive = False
+    pictures: Path | None = None
     batch_size = 100_000
 
     def __init__(self, url: str) -> None:
-        """`?prefix=Lab` labels a store's nodes `LabNode` and so on, so stores can share a server."""
+        """`?prefix=Lab` labels the nodes `LabNode` and so on, so that stores can share a server."""
         parts = urlsplit(url)
         options = dict(parse_qsl(parts.query))
         self._prefix = options.pop("prefix", "Sb")
@@ -138,15 +139,15 @@ class _Statements:
             **_flat("rows", columns),
         )
 
-    def insert_graphs(self, nodes: Columns, edges: Columns) -> None:
+    def insert_graphs(self, nodes: Any, edges: Any) -> None:
         # The new nodes are kept in a list, so that no edge has to look its ends up.
         self.run(
             f"{_each('nodes')} CREATE (n:{NODES.label} {_copied('nodes', NODES.columns)}) "
             f"WITH collect(n) AS made {_each('edges')} "
             "WITH i, made[$edges_subject[i]] AS s, made[$edges_object[i]] AS o "
             f"CREATE (s)-[:{EDGES.label} {_copied('edges', EDGES.columns)}]->(o)",
-            **_flat("nodes", nodes),
-            **_flat("edges", edges),
+            **_flat("nodes", nodes.to_pydict()),
+            **_flat("edges", edges.to_pydict()),
         )
 
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 
 from scenebase.schema import Document, Lookup, Source
 from scenebase.schema.checks import check_document, check_name
@@ -11,7 +10,7 @@ from scenebase.store.bodies import holds
 from scenebase.store.engine import Engine
 from scenebase.store.filters import Filter
 from scenebase.store.journal import Journal
-from scenebase.store.revising import Held, Reviser
+from scenebase.store.revising import Held, Reviser, joins_entities
 from scenebase.store.snapshot import TABLES, Snapshot
 from scenebase.store.tables import DOCUMENTS, GRAPHS, LOOKUPS, SOURCES, TEXTS, Table
 
@@ -19,6 +18,7 @@ DERIVED_LOOKUPS = "scores/"
 """Lookups whose names start so are caches: they leave their source's version alone."""
 
 _DOCUMENTS_AT_ONCE = 1000
+_PARTS_IN_CACHE = 500
 _REVISION = "r.id, r.position, r.key"
 
 
@@ -47,12 +47,27 @@ class Work:
 
     def put(self, parts: Iterable[Document]) -> None:
         """Merge parts of documents with what is stored. What is the same is not written again."""
-        parts = iter(parts)
-        while group := list(islice(parts, _DOCUMENTS_AT_ONCE)):
+        for group in self._groups(parts):
             joined = _join_parts(group)
             revisers = self.revise([parts[0].key for parts in joined], group)
             for (_, _, reviser), same_document in zip(revisers, joined, strict=True):
                 reviser.merge(same_document)
+
+    def _groups(self, parts: Iterable[Document]) -> Iterator[list[Document]]:
+        """Many parts at once where that saves queries; otherwise few, which the processor's
+        cache still holds."""
+        group: list[Document] = []
+        size, all_new = 0, True
+        for part in parts:
+            full = size > (_PARTS_IN_CACHE if all_new else self._engine.batch_size // 4)
+            if len(group) >= _DOCUMENTS_AT_ONCE or (full and part.key != group[-1].key):
+                yield group
+                group, size, all_new = [], 0, True
+            group.append(part)
+            size += sum([len(graph.nodes) + len(graph.edges) for graph in part.graphs])
+            all_new &= self._known_keys is None or part.key not in self._known_keys
+        if group:
+            yield group
 
     def put_source(self, source: Source) -> None:
         check_name(source.name)
@@ -148,6 +163,8 @@ class Work:
         return known
 
     def _read_held(self, keys: list[str], incoming: Sequence[Document]) -> dict[str, Held]:
+        if not keys:
+            return {}
         rows = self._view.select(DOCUMENTS, Filter(keys=keys), f"RETURN {_REVISION}")
         documents = [Revision(*row) for row in rows]
         held = {revision.key: Held(revision) for revision in documents}
@@ -158,6 +175,7 @@ class Work:
             for items in (part.texts, part.graphs)
             for item in items
         }
+        joined = {part.key for part in incoming if joins_entities(part.graphs)}
         self._fetch_bodies(DOCUMENTS, documents)
         for table, text in ((TEXTS, ""), (GRAPHS, ", r.text")):
             tail = f"RETURN r.document, {_REVISION}, r.source, r.split, r.origin{text}"
@@ -165,7 +183,7 @@ class Work:
             for key, *row in self._view.select(table, Filter(documents=list(held)), tail):
                 revision = Revision(*row)
                 (held[key].texts if table is TEXTS else held[key].graphs)[revision.key] = revision
-                if revision.key in restated:
+                if revision.key in restated or key in joined:
                     compared.append(revision)
             self._fetch_bodies(table, compared)
         return held
