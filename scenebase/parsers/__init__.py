@@ -3,7 +3,7 @@
 from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
-from threading import Lock
+from threading import RLock
 
 from scenebase.parsers.base import Parser
 from scenebase.schema import NotFound, ScenebaseError
@@ -16,7 +16,7 @@ _CLASSES = {
 PARSERS = tuple(_CLASSES)
 SHIPPED_MODELS = Path(__file__).parent / "models"
 
-_loading = Lock()
+_loading = RLock()
 
 __all__ = ["PARSERS", "SHIPPED_MODELS", "Parser", "check_name", "load_parser"]
 

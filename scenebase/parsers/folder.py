@@ -26,6 +26,9 @@ class ModelFolder:
         self.labels = path / "labels.json"
         self.tokenizer = path / "tokenizer.json"
         self.card = path / "README.md"
+        # Serving needs neither of these.
+        self.network = path / "network.safetensors"
+        self.checkpoint = path / "checkpoint.safetensors"
 
     def parser(self) -> str:
         """The name of the parser that the model was trained for."""

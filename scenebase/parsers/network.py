@@ -10,6 +10,9 @@ from msgspec import Struct
 from scenebase.parsers.folder import ModelFolder
 from scenebase.parsers.session import Session
 
+POINTED = "*"
+"""The label of a pair that takes its name from the word that the pair points at."""
+
 _BATCH_PIECES = 384
 
 
@@ -20,7 +23,7 @@ class Heads(Struct):
     pairs: dict[str, list[str]]
     linkable: list[str]
     """Labels of the first tag head whose words are paired. The first pair head says whether a
-    pair is linked, and the others describe the link."""
+    pair is linked and how; the others describe links that have its last label."""
 
 
 class Link(NamedTuple):

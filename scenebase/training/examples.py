@@ -2,7 +2,20 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
+from numpy.typing import NDArray
+
 Pair = tuple[int, int]
+
+
+@dataclass
+class Lesson:
+    """A teacher's chances under the first tag head and the first pair head."""
+
+    tags: NDArray[np.float32]
+    links: dict[Pair, list[float]]
+    weight: float
+    """Its share of the target; the gold labels have the rest."""
 
 
 @dataclass
@@ -17,3 +30,4 @@ class Example:
     or may not be linked, and teaches nothing."""
     pointers: dict[Pair, int] = field(default_factory=dict)
     """A third word that a pair points at."""
+    lesson: Lesson | None = None

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from scenebase.parsers.network import Heads
+from scenebase.training.encoder import encode
 
 PAIR_WIDTH = 256
 POINTER_WIDTH = 64
@@ -40,9 +41,8 @@ class PairNetwork(nn.Module):
     def forward(self, ids: Tensor, words: Tensor) -> tuple[Tensor, ...]:
         """What is served, for rows of one sequence each; `words` marks first pieces."""
         places = torch.arange(ids.shape[1]).unsqueeze(0)
-        embedded = self.encoder.embeddings(ids, torch.zeros_like(ids), places)
-        states = self.encoder.encoder(embedded).last_hidden_state
-        tags = self.tag(states)
+        states = encode(self.encoder, ids, places)
+        tags = [scores.softmax(-1) for scores in self.tag(states)]
         paired = self.candidates(tags[0]) & words
         # A first piece is always paired with itself, since ONNX Runtime mishandles empty tensors.
         paired = paired | ((places == 1) & ~paired.any(1, keepdim=True))
@@ -51,13 +51,13 @@ class PairNetwork(nn.Module):
         links, *others = self.label(states, row, first, second)
         pointers = self.point(states, row, first, second).masked_fill(~words[row], -1e4).argmax(-1)
         labels = torch.stack([scores.argmax(-1) for scores in others], -1)
-        return pairs, links.softmax(-1), labels, pointers, *(scores.softmax(-1) for scores in tags)
+        return pairs, links.softmax(-1), labels, pointers, *tags
 
     def tag(self, states: Tensor) -> list[Tensor]:
         return list(self.tagger(states).float().split(self.tag_sizes, -1))
 
-    def candidates(self, tag_scores: Tensor) -> Tensor:
-        return (tag_scores.softmax(-1) * self.linkable).sum(-1) > CANDIDATE_THRESHOLD
+    def candidates(self, chances: Tensor) -> Tensor:
+        return (chances * self.linkable).sum(-1) > CANDIDATE_THRESHOLD
 
     def label(self, states: Tensor, row: Tensor, first: Tensor, second: Tensor) -> list[Tensor]:
         """Scores under each pair head, from both ends and the mean of what lies between them."""

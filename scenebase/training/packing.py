@@ -12,8 +12,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from scenebase.parsers.network import Heads
 from scenebase.parsers.pieces import Pieces
-from scenebase.training.examples import Example
+from scenebase.training.encoder import encode
+from scenebase.training.examples import Example, Lesson
 from scenebase.training.network import PairNetwork
 
 ROW_WIDTH = 64
@@ -49,72 +51,106 @@ def pack(examples: Iterable[Example], pieces: Pieces, batch_pieces: int) -> list
     return batches
 
 
+class _Targets:
+    """A batch as arrays by row and piece. The first tag head and the first pair head have chances
+    as targets, so that a teacher's can be mixed in; the others have label numbers."""
+
+    def __init__(self, batch: Batch, numbers: dict[str, dict[str, int]], heads: Heads) -> None:
+        self._numbers = numbers
+        self._span, *self._tag_heads = heads.tags
+        self._link, *self._pair_heads = heads.pairs
+        width = max(sum(len(each.ids) for each in row) for row in batch)
+        shape = len(batch), width
+        self.ids, self.places, self.owners = np.zeros((3, *shape), np.int64)
+        self.spans = np.zeros((*shape, len(numbers[self._span])), np.float32)
+        self.tags = np.full((*shape, len(self._tag_heads)), IGNORED)
+        self.links = np.zeros((*shape, width, len(numbers[self._link])), np.float32)
+        self.links[..., 0] = 1
+        self.labels = np.full((*shape, width, len(self._pair_heads)), IGNORED)
+        self.pointers = np.full((*shape, width), IGNORED)
+        for row, members in enumerate(batch):
+            start = 0
+            for example, ids, firsts in members:
+                end = start + len(ids)
+                self.ids[row, start:end], self.owners[row, start:end] = ids, end
+                self.places[row, start:end] = range(len(ids))
+                at = [start + first for first in firsts]
+                self._add_gold(example, row, at)
+                if example.lesson:
+                    self._add_lesson(example.lesson, row, at)
+                start = end
+
+    def _add_gold(self, example: Example, row: int, at: list[int]) -> None:
+        numbers, spans = self._numbers, example.tags[self._span]
+        self.spans[
+            row, at, [numbers[self._span].get(spans.get(w, ""), 0) for w in range(len(at))]
+        ] = 1
+        self.tags[row, at] = 0
+        for column, head in enumerate(self._tag_heads):
+            for word, label in example.tags[head].items():
+                self.tags[row, at[word], column] = numbers[head].get(label, 0)
+        for (first, second), labels in example.pairs.items():
+            pair = row, at[first], at[second]
+            self.links[pair] = [label == labels.get(self._link) for label in numbers[self._link]]
+            self.labels[pair] = [
+                numbers[head].get(labels[head], IGNORED) if head in labels else IGNORED
+                for head in self._pair_heads
+            ]
+        for (first, second), word in example.pointers.items():
+            self.pointers[row, at[first], at[second]] = at[word]
+
+    def _add_lesson(self, lesson: Lesson, row: int, at: list[int]) -> None:
+        self.spans[row, at] = (
+            self.spans[row, at] * (1 - lesson.weight) + lesson.tags * lesson.weight
+        )
+        own = self.links[row, at[0] : at[-1] + 1, at[0] : at[-1] + 1]
+        taught = np.zeros_like(own)
+        taught[..., 0] = 1
+        for (first, second), chances in lesson.links.items():
+            taught[at[first] - at[0], at[second] - at[0]] = chances
+        own += (taught - own) * lesson.weight
+
+
 class PackedLoss:
     def __init__(self, network: PairNetwork) -> None:
         self.network = network
-        heads = network.heads
-        self.numbers = {
+        self._numbers = {
             head: {label: number for number, label in enumerate(labels)}
-            for head, labels in (heads.tags | heads.pairs).items()
+            for head, labels in (network.heads.tags | network.heads.pairs).items()
         }
 
     def __call__(self, batch: Batch) -> Tensor:
         network = self.network
-        ids, places, owner, tags, links, pointers = self._tensors(batch)
-        together = owner.unsqueeze(1) == owner.unsqueeze(2)
-        states = network.encoder(
-            input_ids=ids, position_ids=places, attention_mask=together.unsqueeze(1)
-        ).last_hidden_state
-        states = network.dropout(states)
-        tag_scores = network.tag(states)
-        loss = sum(_loss(scores, tags[..., head]) for head, scores in enumerate(tag_scores))
+        t = _Targets(batch, self._numbers, network.heads)
+        ids, places, owners, spans, tags, links, labels, pointers = (
+            torch.from_numpy(array).to(network.linkable.device)
+            for array in (t.ids, t.places, t.owners, t.spans, t.tags, t.links, t.labels, t.pointers)
+        )
+        together = owners.unsqueeze(1) == owners.unsqueeze(2)
+        states = network.dropout(encode(network.encoder, ids, places, together))
+        span_scores, *tag_scores = network.tag(states)
+        losses = [_soft_loss(span_scores, spans)]
+        losses += [_loss(scores, tags[..., head]) for head, scores in enumerate(tag_scores)]
 
         # The network's own mistakes are paired too, so that it learns to leave them unlinked.
-        is_word = tags[..., 0] != IGNORED
-        is_gold = network.linkable[tags[..., 0].clamp(min=0)] > 0
-        paired = (network.candidates(tag_scores[0].detach()) | is_gold) & is_word
+        is_word = spans.sum(-1) > 0
+        paired = (network.candidates(span_scores.softmax(-1)) | network.candidates(spans)) & is_word
         pairs = (paired.unsqueeze(1) & paired.unsqueeze(2) & together).nonzero(as_tuple=True)
-        targets = links[pairs]
-        for head, scores in enumerate(network.label(states, *pairs)):
-            loss = loss + _loss(scores, targets[:, head])
+        link_scores, *label_scores = network.label(states, *pairs)
+        losses.append(_soft_loss(link_scores, links[pairs]))
+        losses += [
+            _loss(scores, labels[pairs][:, head]) for head, scores in enumerate(label_scores)
+        ]
 
         row, first, second = (pointers != IGNORED).nonzero(as_tuple=True)
-        scores = network.point(states, row, first, second)
+        scores = network.point(states, row, first, second).float()
         scores = scores.masked_fill(~(together[row, first] & is_word[row]), -1e4)
-        loss = loss + functional.cross_entropy(
-            scores, pointers[row, first, second], reduction="sum"
-        )
-        return loss / ids.numel()
+        losses.append(_loss(scores, pointers[row, first, second]))
+        return torch.stack(losses).sum() / ids.numel()
 
-    def _tensors(self, batch: Batch) -> list[Tensor]:
-        heads = self.network.heads
-        shape = len(batch), max(sum(len(each.ids) for each in row) for row in batch)
-        ids, places, owner = np.zeros((3, *shape), np.int64)
-        tags = np.full((*shape, len(heads.tags)), IGNORED)
-        links = np.full((*shape, shape[1], len(heads.pairs)), IGNORED)
-        links[..., 0] = 0
-        pointers = np.full((*shape, shape[1]), IGNORED)
-        for row, members in enumerate(batch):
-            start = 0
-            for example, example_ids, firsts in members:
-                end = start + len(example_ids)
-                ids[row, start:end], owner[row, start:end] = example_ids, end
-                places[row, start:end] = range(end - start)
-                at = [start + first for first in firsts]
-                tags[row, at] = 0
-                for number, head in enumerate(heads.tags):
-                    for word, label in example.tags[head].items():
-                        tags[row, at[word], number] = self.numbers[head].get(label, 0)
-                for (first, second), labels in example.pairs.items():
-                    links[row, at[first], at[second]] = [
-                        self.numbers[head].get(labels[head], IGNORED) if head in labels else IGNORED
-                        for head in heads.pairs
-                    ]
-                for (first, second), word in example.pointers.items():
-                    pointers[row, at[first], at[second]] = at[word]
-                start = end
-        arrays = ids, places, owner, tags, links, pointers
-        return [torch.from_numpy(array).to(self.network.linkable.device) for array in arrays]
+
+def _soft_loss(scores: Tensor, chances: Tensor) -> Tensor:
+    return -(scores.log_softmax(-1) * chances).sum()
 
 
 def _loss(scores: Tensor, targets: Tensor) -> Tensor:

@@ -6,12 +6,43 @@ from scenebase.lexicon.wordnet import ancestors
 from scenebase.parsers.scene.senses import singular
 
 _MALE = frozenset(
-    ["man", "boy", "guy", "gentleman", "father", "dad", "son", "brother", "husband", "groom", "king", "male", "grandfather"]
+    [
+        "man",
+        "boy",
+        "guy",
+        "gentleman",
+        "father",
+        "dad",
+        "son",
+        "brother",
+        "husband",
+        "groom",
+        "king",
+        "male",
+        "grandfather",
+    ]
 )
 _FEMALE = frozenset(
-    ["woman", "girl", "lady", "mother", "mom", "daughter", "sister", "wife", "bride", "queen", "female", "grandmother", "waitress", "actress"]
+    [
+        "woman",
+        "girl",
+        "lady",
+        "mother",
+        "mom",
+        "daughter",
+        "sister",
+        "wife",
+        "bride",
+        "queen",
+        "female",
+        "grandmother",
+        "waitress",
+        "actress",
+    ]
 )
-_PLURAL = frozenset(["people", "cattle", "police", "couple", "family", "crowd", "team", "group", "herd", "flock"])
+_PLURAL = frozenset(
+    ["people", "cattle", "police", "couple", "family", "crowd", "team", "group", "herd", "flock"]
+)
 _EITHER_NUMBER = frozenset(["sheep", "fish", "deer"])
 
 

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from scenebase.lexicon.wordnet import lemma
-from scenebase.parsers.network import Link, Reading
+from scenebase.parsers.network import POINTED, Link, Reading
 from scenebase.parsers.scene import labels
 from scenebase.parsers.scene.labels import MAX_WIDTH, SceneLabels
 from scenebase.parsers.scene.sentences import Sentence
@@ -129,7 +129,7 @@ class Decoder:
         verb_number, particle_number, passive = link.labels
         verb, particle = self._verbs[verb_number], self._particles[particle_number]
         verb_at = None
-        if verb == labels.POINTED:
+        if verb == POINTED:
             verb_at = link.pointer
             word = facts.sentence.words[verb_at]
             verb = self._vocabulary.verbs.get(word) or lemma(word, "v")

@@ -21,11 +21,44 @@ _CONTRASTING = frozenset(["other", "second", "third", "fourth"])
 _DEFINITE = frozenset(["the", "this", "that", "these", "those"])
 _POSSESSIVE = frozenset(["his", "her", "its", "their", "'s"])
 _DETERMINERS = _INDEFINITE | _DEFINITE | _POSSESSIVE
-_PHRASE_BREAKS = frozenset(["of", "in", "on", "at", "with", "to", "by", "is", "are", "has", "have", "from", "near", "under"])
+_PHRASE_BREAKS = frozenset(
+    [
+        "of",
+        "in",
+        "on",
+        "at",
+        "with",
+        "to",
+        "by",
+        "is",
+        "are",
+        "has",
+        "have",
+        "from",
+        "near",
+        "under",
+    ]
+)
 _STAND_INS = frozenset(["one", "another", "other"])
 _OWNING = frozenset(("have", "wear"))
 _COLOURS = frozenset(
-    ["black", "white", "red", "green", "blue", "yellow", "brown", "gray", "grey", "orange", "pink", "purple", "silver", "gold", "tan"]
+    [
+        "black",
+        "white",
+        "red",
+        "green",
+        "blue",
+        "yellow",
+        "brown",
+        "gray",
+        "grey",
+        "orange",
+        "pink",
+        "purple",
+        "silver",
+        "gold",
+        "tan",
+    ]
 )
 
 

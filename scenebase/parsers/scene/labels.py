@@ -16,8 +16,6 @@ SPAN, IMPLIED = "span", "implied"
 LINK, VERB, PARTICLE, VOICE = "link", "verb", "particle", "voice"
 
 OBJECT, ATTRIBUTE, RELATION, INSIDE = "object", "attribute", "relation", "inside"
-POINTED = "*"
-"""The verb is the lemma of the word that the pair points at."""
 
 WIDTHS = range(1, MAX_WIDTH + 1)
 SPAN_TAGS = ["", INSIDE, *(f"{role} {width}" for role in (OBJECT, ATTRIBUTE) for width in WIDTHS)]

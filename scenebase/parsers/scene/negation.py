@@ -4,7 +4,9 @@ from scenebase.parsers.scene.decoding import Facts
 
 _REACH = 4
 _DEFINITE = frozenset(["the", "this", "that", "these", "those", "his", "her", "its", "their"])
-_FILLERS = frozenset(["very", "so", "too", "yet", "fully", "quite", "longer", "being", "been", "be"])
+_FILLERS = frozenset(
+    ["very", "so", "too", "yet", "fully", "quite", "longer", "being", "been", "be"]
+)
 
 
 def deny(facts: Facts) -> None:

@@ -3,10 +3,44 @@
 from scenebase.parsers.scene.decoding import Facts, Mention, Relation
 
 PICTURE_WORDS = frozenset(
-    ["image", "picture", "photo", "photograph", "pic", "scene", "snapshot", "shot", "composition", "close-up", "closeup"]
+    [
+        "image",
+        "picture",
+        "photo",
+        "photograph",
+        "pic",
+        "scene",
+        "snapshot",
+        "shot",
+        "composition",
+        "close-up",
+        "closeup",
+    ]
 )
 _SHOWING = frozenset(
-    ["show", "depict", "capture", "feature", "present", "portray", "display", "take", "contain", "showcase", "include", "reveal", "illustrate", "have", "be", "focus", "set", "dominate", "convey", "highlight", "shoot"]
+    [
+        "show",
+        "depict",
+        "capture",
+        "feature",
+        "present",
+        "portray",
+        "display",
+        "take",
+        "contain",
+        "showcase",
+        "include",
+        "reveal",
+        "illustrate",
+        "have",
+        "be",
+        "focus",
+        "set",
+        "dominate",
+        "convey",
+        "highlight",
+        "shoot",
+    ]
 )
 
 

@@ -24,15 +24,15 @@ class Habits(Struct):
 class Senses:
     def __init__(self, habits: Habits) -> None:
         self.habits = habits
-        self.of_object = lru_cache(_REMEMBERED)(self._of_object)
-        self.of_attribute = lru_cache(_REMEMBERED)(self._of_attribute)
-        self.of_predicate = lru_cache(_REMEMBERED)(self._of_predicate)
+        self.of_object = lru_cache(_REMEMBERED)(self.choose_for_object)
+        self.of_attribute = lru_cache(_REMEMBERED)(self.choose_for_attribute)
+        self.of_predicate = lru_cache(_REMEMBERED)(self.choose_for_predicate)
 
     def label(self, graph: Graph) -> None:
-        """Fill in the synsets of a graph whose names and labels are in lower case."""
+        """Fill in the synsets of a graph."""
         context: dict[str, None] = {}
         for node in graph.nodes:
-            name = node.names[0]
+            name = node.name
             synset = self.of_object(name)
             if singular(name) in self.habits.cues:
                 context = context or context_of(graph)
@@ -49,16 +49,16 @@ class Senses:
         cues = self.habits.cues[singular(name)]
         return next((cues[word] for word in context if word in cues), None)
 
-    def _of_object(self, name: str) -> str | None:
+    def choose_for_object(self, name: str) -> str | None:
         return _by_longest_tail(name, self.habits.objects, "n")
 
-    def _of_attribute(self, name: str) -> str | None:
+    def choose_for_attribute(self, name: str) -> str | None:
         if name.startswith("not "):
             return None
         order = "vanr" if name.endswith("ing") else "anvr"
         return _by_longest_tail(name.removesuffix(" of"), self.habits.attributes, order)
 
-    def _of_predicate(self, label: str) -> str | None:
+    def choose_for_predicate(self, label: str) -> str | None:
         words = predicate_key(label).split()
         for length in range(len(words), 0, -1):
             if habit := self.habits.predicates.get(" ".join(words[:length])):

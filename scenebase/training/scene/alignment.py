@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from itertools import islice, permutations
 
 from scenebase.lexicon.wordnet import lemma, synsets_of
+from scenebase.parsers.network import POINTED
 from scenebase.parsers.scene import labels
 from scenebase.parsers.scene.labels import ATTRIBUTE, OBJECT, PRONOUNS
 from scenebase.parsers.scene.sentences import Sentence
@@ -12,7 +13,35 @@ from scenebase.training.examples import Example
 from scenebase.training.scene.mentions import Mention, Paraphrases, Phrases
 
 _NOT_VERBS = frozenset(
-    ["up", "down", "near", "next", "side", "close", "off", "out", "over", "round", "back", "inside", "outside", "along", "like", "past", "parallel", "opposite", "beside", "top", "left", "right", "on", "in", "at", "by", "front"]
+    [
+        "up",
+        "down",
+        "near",
+        "next",
+        "side",
+        "close",
+        "off",
+        "out",
+        "over",
+        "round",
+        "back",
+        "inside",
+        "outside",
+        "along",
+        "like",
+        "past",
+        "parallel",
+        "opposite",
+        "beside",
+        "top",
+        "left",
+        "right",
+        "on",
+        "in",
+        "at",
+        "by",
+        "front",
+    ]
 )
 _FAR = 30
 _MAX_ORDERS = 120
@@ -148,7 +177,7 @@ class Aligner:
             if "voice" in edge.extra:
                 label[labels.VOICE] = edge.extra["voice"]
             if verb != "have" and (at := self._verb_position(verb, subject, target)) is not None:
-                label[labels.VERB] = labels.POINTED
+                label[labels.VERB] = POINTED
                 example.pointers[pair] = at
                 self.spellings[labels.VERB, example.words[at], verb] += 1
             example.pairs[pair] = label

@@ -14,36 +14,34 @@ from scenebase.schema import Graph
 from scenebase.schema.progress import progress
 from scenebase.training.examples import Example
 from scenebase.training.scene.alignment import Aligner, names_of
-from scenebase.training.scene.mentions import Paraphrases, Phrases
+from scenebase.training.scene.mentions import Paraphrases, Phrases, squash
 
 
 class Corpus:
-    """`examples` holds the sentences of each pair, in the pairs' order."""
-
     def __init__(self, pairs: Sequence[tuple[str, Graph]], pieces: Pieces) -> None:
         common = _common_words(pairs, pieces)
-        correct = speller(common, pieces.is_word)
-        texts = [split_sentences(text, correct) for text, _ in pairs]
+        self.correct = speller(common, pieces.is_word)
+        texts = [split_sentences(text, self.correct) for text, _ in pairs]
         paraphrases = Paraphrases()
         for sentences, (_, graph) in zip(texts, pairs, strict=True):
             paraphrases.observe(Phrases(sentences), names_of(graph))
         spellings: Counter[tuple[str, str, str]] = Counter()
-        self.examples: list[list[Example]] = []
+        self.examples: list[Example] = []
         aligning = progress(pairs, label="Aligning", unit="texts")
         for (_, graph), sentences in zip(aligning, texts, strict=True):
             aligner = Aligner(sentences, graph, paraphrases)
             spellings.update(aligner.spellings)
             affirmed = zip(aligner.examples, sentences, strict=True)
-            self.examples.append([each for each, sentence in affirmed if not sentence.negators])
+            self.examples += [each for each, sentence in affirmed if not sentence.negators]
         self.vocabulary = Vocabulary(
             common,
-            _rewrites(spellings, labels.OBJECT, 2),
-            _rewrites(spellings, labels.ATTRIBUTE, 2),
+            _rewrites(spellings, labels.OBJECT, 4),
+            _rewrites(spellings, labels.ATTRIBUTE, 4),
             _rewrites(spellings, labels.VERB, 1, lambda word: lemma(word, "v")),
         )
 
     def heads(self) -> Heads:
-        examples = [example for sentences in self.examples for example in sentences]
+        examples = self.examples
         links = [link for example in examples for link in example.pairs.values()]
         implied = (name for example in examples for name in example.tags[labels.IMPLIED].values())
         # A small corpus cannot spare its rare labels.
@@ -72,7 +70,10 @@ def _frequent(seen: Iterable[str], least: float) -> list[str]:
 def _common_words(pairs: Sequence[tuple[str, Graph]], pieces: Pieces) -> list[str]:
     counts = Counter(word for text, _ in pairs for word in split_words(text) if word.isalpha())
     named = Counter(
-        word for _, graph in pairs for name in names_of(graph) for word in split_words(name)
+        word
+        for _, graph in pairs
+        for name in names_of(graph)
+        for word in {*split_words(name), name.replace("-", "").replace(" ", "")}
     )
     return [
         word
@@ -95,6 +96,11 @@ def _rewrites(
     table = {}
     for words, counts in sorted(names.items()):
         count, name = max((count, name) for name, count in counts.items())
-        if count >= least and count > counts[default(words)] and count > counts.total() / 2:
+        respaced = squash(name.split()) == squash(words.split())
+        if (
+            (count >= least or respaced)
+            and count > counts[default(words)]
+            and count > counts.total() / 2
+        ):
             table[words] = name
     return table

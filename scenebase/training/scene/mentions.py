@@ -11,7 +11,29 @@ from scenebase.parsers.scene.sentences import Sentence, split_words
 
 _SIMILAR = 78
 _FUNCTION_WORDS = frozenset(
-    [",", "a", "an", "the", "is", "are", "of", "on", "in", "and", "with", "to", "at", "'s", "by", "has", "have", "this", "that", "for", "there"]
+    [
+        ",",
+        "a",
+        "an",
+        "the",
+        "is",
+        "are",
+        "of",
+        "on",
+        "in",
+        "and",
+        "with",
+        "to",
+        "at",
+        "'s",
+        "by",
+        "has",
+        "have",
+        "this",
+        "that",
+        "for",
+        "there",
+    ]
 )
 
 
@@ -25,7 +47,7 @@ class Mention(NamedTuple):
         return range(self.last - self.width + 1, self.last + 1)
 
 
-def _squash(words: Iterable[str]) -> str:
+def squash(words: Iterable[str]) -> str:
     return "".join(words).replace("-", "")
 
 
@@ -38,18 +60,18 @@ class Phrases:
         for number, sentence in enumerate(sentences):
             for last in range(len(sentence.words)):
                 for width in range(1, min(MAX_WIDTH, last + 1) + 1):
-                    run = _squash(sentence.words[last - width + 1 : last + 1])
+                    run = squash(sentence.words[last - width + 1 : last + 1])
                     self.runs.setdefault(run, []).append(Mention(number, last, width))
 
     def words(self, mention: Mention) -> list[str]:
         return self.sentences[mention.sentence].words[mention.positions.start : mention.last + 1]
 
     def exact(self, name: str) -> list[Mention]:
-        return self.runs.get(_squash(split_words(name)), [])
+        return self.runs.get(squash(split_words(name)), [])
 
     def similar(self, name: str) -> list[Mention]:
         """The same name in another number, form or spelling."""
-        wanted = _squash(split_words(name))
+        wanted = squash(split_words(name))
         near = [
             (score, run)
             for run, mentions in self.runs.items()
@@ -79,13 +101,13 @@ class Paraphrases:
         ranked = [
             (count / (self.spare[word] + 3), word)
             for word in self._spare_words(phrases, names)
-            if (count := self.together[name, word]) >= 2
+            if (count := self.together[name, word]) >= 3
         ]
         strength, word = max(ranked, default=(0, ""))
         if strength < 0.4 and (found := phrases.similar(name)):
             return found
         head = name.rpartition(" ")[2]
-        if strength < 0.15 and word not in PRONOUNS or strength < 0.04:
+        if strength < (0.04 if word in PRONOUNS else 0.2):
             return [] if head in names else phrases.exact(head)
         return phrases.exact(word)
 

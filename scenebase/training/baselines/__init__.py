@@ -1,0 +1,1 @@
+"""Two published approaches that learn from the graph of a whole image."""

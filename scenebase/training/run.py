@@ -1,0 +1,67 @@
+"""From copied data to a model folder."""
+
+import ctypes
+import hashlib
+import sys
+from importlib import import_module
+from pathlib import Path
+
+import msgspec
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_model, save_model
+
+from scenebase.parsers.folder import ModelFolder
+from scenebase.schema import InputError
+from scenebase.training.data import TrainingData
+from scenebase.training.export import export
+from scenebase.training.settings import Settings
+from scenebase.training.task import Task
+from scenebase.training.trainer import Trainer, choose_device
+
+_TASKS = {
+    "scene": ("scene.task", "SceneTask"),
+    "multiset": ("baselines.multiset", "MultisetTask"),
+    "seq2graph": ("baselines.seq2graph", "Seq2GraphTask"),
+}
+
+
+def train(data: TrainingData, settings: Settings, folder: ModelFolder) -> None:
+    choose_device(settings.device)
+    _keep_freed_memory()
+    torch.manual_seed(settings.seed)
+    module, class_name = _TASKS[settings.parser]
+    task: Task = getattr(import_module(f"scenebase.training.{module}"), class_name)(data, settings)
+    if settings.start_from:
+        _load_network(task, ModelFolder(Path(settings.start_from)))
+    anywhere = msgspec.structs.replace(settings, device="")
+    run_id = hashlib.sha256(f"{data.digest()} {anywhere}".encode()).hexdigest()
+    Trainer(task, settings, folder.checkpoint, run_id).fit()
+
+    save_model(task.network, str(folder.network))
+    draft = folder.weights.with_suffix(".part")
+    export(task.network, task.samples(), task.outputs, draft)
+    task.pieces.tokenizer.save(str(folder.tokenizer), pretty=False)
+    folder.labels.write_bytes(msgspec.json.encode(task.labels))
+    draft.replace(folder.weights)
+    folder.checkpoint.unlink(missing_ok=True)
+
+
+def _load_network(task: Task, start: ModelFolder) -> None:
+    try:
+        load_model(task.network, start.network)
+    except (OSError, RuntimeError, SafetensorError) as error:
+        raise InputError(
+            start.network,
+            None,
+            "does not hold the weights of this network",
+            "Start from a folder that `scenebase train` wrote with the same --encoder and --layers.",
+        ) from error
+
+
+def _keep_freed_memory() -> None:
+    """glibc would hand each step's large tensors back to the system, and fault them in again."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        trim_threshold, mmap_threshold = -1, -3
+        mallopt(trim_threshold, 1 << 30)
+        mallopt(mmap_threshold, 1 << 25)
