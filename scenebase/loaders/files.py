@@ -31,7 +31,7 @@ PICTURE_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".gif", ".webp", ".bmp", 
 _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
     b"\xfd7zXZ\x00": lzma.open,
-    b"BZh91AY&SY": bz2.open,
+    **{b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)},
 }
 _PACKING = re.compile(r"(\.(gz|xz|bz2|tar|tgz|txz|zip))+$", re.IGNORECASE)
 _DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
@@ -97,6 +97,11 @@ class InputFile:
         return self.path.rpartition(os.sep)[0]
 
     @property
+    def archives(self) -> list[str]:
+        """The names of the archives that it lies in."""
+        return list(filter(_PACKING.search, self.folder.split(os.sep))) if self.packed else []  # noqa: PTH206
+
+    @property
     def given(self) -> bool:
         """Whether the user named this very file."""
         return self.path == str(self.root)
@@ -105,7 +110,9 @@ class InputFile:
     def relative(self) -> str:
         """Its path below what the user gave, which stays the same when that is moved."""
         below = self.folder[len(str(self.root)) + 1 :].replace(os.sep, "/")
-        return f"{below}/{self.name}" if below else self.name
+        path = f"{below}/{self.name}" if below else self.name
+        # Zipping a folder puts the folder itself into the archive.
+        return path.removeprefix(f"{root_name(self.root)}/") if self.packed else path
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
@@ -269,4 +276,5 @@ def _as_files(archive: InputFile, members: Iterator[_Member]) -> Iterator[InputF
     for name, opener in sorted(members, key=lambda member: member[0]):
         parts = [part for part in PurePosixPath(name).parts if part.strip("/.")]
         if parts and not any(map(_hidden, parts)):
-            yield InputFile(os.sep.join([archive.path, *parts]), archive.root, opener, packed=True)
+            path = str(Path(archive.path, *parts))
+            yield InputFile(path, archive.root, opener, packed=True)

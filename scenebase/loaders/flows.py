@@ -1,4 +1,4 @@
-"""What the formats of recipe flow graphs share: tagged tokens, and the report of a graph's shape."""
+"""What the formats of recipe flow graphs share: tagged tokens, and reports of a graph's shape."""
 
 import re
 from collections.abc import Iterator
@@ -51,28 +51,27 @@ class FlowBuilder:
         content, spans = joined((token.word for token in tokens), "" if language == "ja" else " ")
         step = tokens[0].step
         text = Text(content, str(step), self.dataset, "step", language, step=step)
-        text.extra["tokens"] = [
-            [token.sentence, token.offset, span.start, span.end, token.pos]
-            for token, span in zip(tokens, spans, strict=True)
-        ]
+        text.extra["tokens"] = []
         self.texts.append(text)
         nodes, ref = self.graph.nodes, text.ref
-        previous = None
+        open_tag = None
         for token, span in zip(tokens, spans, strict=True):
-            start = span.start
+            start, stray = span.start, None
             self._spans[token.id] = Span(start, span.end, ref)
-            if token.tag:
-                if token.begins or token.tag != previous:
-                    nodes.append(Node(id=token.id, tag=token.tag))
-                    if not token.begins:
-                        nodes[-1].extra["begins"] = False
-                        self.job.count("entities that begin with an I tag")
-                else:
-                    start = nodes[-1].spans[0].start
+            if token.begins:
+                nodes.append(Node(id=token.id, tag=token.tag))
+                open_tag = token.tag
+            elif open_tag and token.tag == open_tag:
+                start = nodes[-1].spans[0].start
+            else:
+                open_tag, stray = None, token.tag
+                self.job.count("I tags that continue no entity, kept on their token", bool(stray))
+            if open_tag:
                 token.node = len(nodes) - 1
                 nodes[-1].names = [content[start : span.end]]
                 nodes[-1].spans = [Span(start, span.end, ref)]
-            previous = token.tag
+            kept = [token.sentence, token.offset, span.start, span.end, token.pos, stray]
+            text.extra["tokens"].append(kept)
 
     def node_of(self, token: Token) -> int:
         """The node at an end of an edge. An untagged or missing token gets one of its own."""
@@ -141,25 +140,25 @@ def tagged_tokens(document: Document, graph: Graph) -> list[Token]:
         owner = {at: position for span, position in spans for at in range(span.start, span.end)}
         step = text.step if numbered and text.step is not None else number
         begun: set[int] = set()
-        for sentence, offset, start, end, pos in _cut(text, cuts):
-            token = Token(step, sentence, offset, text.content[start:end], pos)
+        for token, start in _cut(text, step, cuts):
             if (position := owner.get(start)) is not None:
-                node = graph.nodes[position]
-                token.node, token.tag = position, node.tag
-                token.begins = position not in begun and node.extra.get("begins", True)
+                token.node = position
+                if tag := graph.nodes[position].tag:
+                    token.tag, token.begins = tag, position not in begun
                 begun.add(position)
             tokens.append(token)
     return tokens
 
 
-def _cut(text: Text, cuts: set[int]) -> Iterator[tuple[int, int, int, int, str]]:
+def _cut(text: Text, step: int, cuts: set[int]) -> Iterator[tuple[Token, int]]:
     words = text.extra.get("tokens") or [
-        (1, word.start() + 1, *word.span(), "_") for word in re.finditer(r"\S+", text.content)
+        (1, word.start() + 1, *word.span(), "_", None) for word in re.finditer(r"\S+", text.content)
     ]
-    for sentence, offset, start, end, pos in words:
+    for sentence, offset, start, end, pos, stray in words:
         inner = [at for at in range(start + 1, end) if at in cuts]
         for first, last in zip([start, *inner], [*inner, end], strict=True):
-            yield sentence, offset + first - start, first, last, pos
+            word = text.content[first:last]
+            yield Token(step, sentence, offset + first - start, word, pos, stray), first
 
 
 def first_tokens(tokens: list[Token]) -> dict[int, Token]:

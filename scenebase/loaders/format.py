@@ -21,7 +21,9 @@ class Head:
     def __init__(self, file: InputFile) -> None:
         self.file = file
         with file.open() as stream:
-            self.text = stream.read(_HEAD_SIZE).decode("utf-8-sig", "replace").lstrip()
+            start = stream.read(_HEAD_SIZE)
+        self.text = start.decode("utf-8-sig", "replace").lstrip()
+        self.whole = len(start) < _HEAD_SIZE
 
     @cached_property
     def opening(self) -> str:

@@ -37,6 +37,7 @@ class Job:
         """The one being read."""
         self.used: set[str] = set()
         """Paths of the files that a reader took as companions of its own."""
+        self.seen: set[str] = set()
         self.unknown: list[InputFile] = []
         self._cleanup = cleanup
 
@@ -54,9 +55,7 @@ class Job:
 
     def split(self, file: InputFile) -> str | None:
         """The split that the name of a corpus's file gives, or else that of its archive."""
-        names = [file.name]
-        if file.packed:
-            names += [part for part in Path(file.folder).parts if re.search(r"\.(t\w+|zip)", part)]
+        names = [file.name, *file.archives]
         found = next(filter(None, (_SPLIT.search(name.lower()) for name in names)), None)
         return self.options.split or (found[1] if found else None)
 
@@ -64,10 +63,11 @@ class Job:
         """Turns what goes wrong with a record, or a whole file, into an error or a skip."""
         return _Guard(self, file, place)
 
-    def fail(self, error: InputError) -> None:
+    def fail(self, error: InputError, *, ends_file: bool = False) -> None:
         if not self.options.skip_bad:
             raise error
-        self.report.skipped.append(str(error))
+        message = str(error).removesuffix(f" {_REMEDY}")
+        self.report.skipped.append(message + " The rest of the file was not read." * ends_file)
         self.count("records or files skipped")
 
     @cached_property
@@ -108,7 +108,7 @@ class _Guard:
         place = self.place
         match error:
             case InputError():
-                self.job.fail(error)
+                self.job.fail(error, ends_file=not place)
                 return True
             case BadRecord():
                 problem, remedy = str(error), error.remedy
@@ -121,5 +121,5 @@ class _Guard:
                 problem, remedy = "values are nested too deeply", _REMEDY
             case _:
                 return False
-        self.job.fail(InputError(self.file, place, problem, remedy))
+        self.job.fail(InputError(self.file, place, problem, remedy), ends_file=not self.place)
         return True

@@ -4,6 +4,7 @@ import codecs
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain, islice
 from typing import IO
 
 import msgspec
@@ -39,6 +40,7 @@ class JsonStream:
         return found[0]
 
     def value(self) -> bytes:
+        self.peek()
         # msgspec scans a value far faster than Python could, and says where it ended when it
         # complains of what follows.
         while True:
@@ -138,13 +140,11 @@ def json_records(file: InputFile) -> Iterator[tuple[str, bytes | str]]:
             stream.finish()
             return
     lines = ((number, line) for number, line in enumerate(file.lines(), 1) if not line.isspace())
-    for number, line in lines:
-        if line.strip() == "{":
-            yield from _indented_records(file)
-            return
-        yield f"line {number}", line
-        break
-    for number, line in lines:
+    first = list(islice(lines, 2))
+    if len(first) == 2 and not first[0][1].rstrip().endswith("}") and first[1][1][0] != "{":
+        yield from _indented_records(file)
+        return
+    for number, line in chain(first, lines):
         yield f"line {number}", line
 
 

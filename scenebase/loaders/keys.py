@@ -1,6 +1,5 @@
-"""Keys of documents and ids of texts."""
+"""Keys of documents."""
 
-import hashlib
 import re
 
 from scenebase.loaders.job import BadRecord
@@ -34,8 +33,3 @@ def corpus_key(picture_path: str) -> str | None:
         if found := pattern.search(picture_path):
             return f"{collection}:{found[1]}"
     return None
-
-
-def content_id(content: str) -> str:
-    """The same for the same words, so that an unchanged text keeps what was made from it."""
-    return hashlib.blake2b(content.encode(), digest_size=6).hexdigest()

@@ -2,34 +2,41 @@
 
 import hashlib
 import os
-import shutil
 import tempfile
 import warnings
 from pathlib import Path
 
 from scenebase.lexicon import cache_folder
 from scenebase.loaders.files import PICTURE_SUFFIXES, InputFile
-from scenebase.loaders.job import Job
-from scenebase.schema import Picture
+from scenebase.loaders.job import BadRecord, Job
+from scenebase.schema import Picture, ScenebaseError
 
 _ORIENTATION = 0x0112
+_MAX_PICTURE = 512 << 20
 
 
 def picture_named(name: str, file: InputFile, job: Job) -> Picture | None:
     """The picture that a file names, by URL or by a path relative to that file."""
     if name.lower().startswith(("http://", "https://")):
         return Picture(url=name)
-    path = os.path.normpath(Path(file.folder, name.replace("\\", "/")))
+    path = _path_from(file, name)
     if Path(path).suffix.lower() not in PICTURE_SUFFIXES or "\0" in path:
         job.count("image paths that name no picture, left out")
         return None
     job.used.add(path)
-    if member := job.by_path.get(path):
-        return measured(on_disk(member, job), job)
-    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on an overlong name)
+    if not is_there(name, file, job):
         job.count("pictures not found")
         return Picture(path=path)
-    return measured(path, job)
+    return measured(on_disk(job.by_path[path], job) if path in job.by_path else path, job)
+
+
+def is_there(name: str, file: InputFile, job: Job) -> bool:
+    path = _path_from(file, name)
+    return path in job.by_path or os.path.isfile(path)  # noqa: PTH113 (never raises)
+
+
+def _path_from(file: InputFile, name: str) -> str:
+    return os.path.normpath(Path(file.folder, name.replace("\\", "/")))
 
 
 def on_disk(file: InputFile, job: Job) -> str:
@@ -37,15 +44,22 @@ def on_disk(file: InputFile, job: Job) -> str:
     if not file.packed:
         return file.path
     folder = (job.options.pictures or cache_folder() / "pictures").absolute()
-    folder.mkdir(parents=True, exist_ok=True)
     with file.open() as stream:
-        digest = hashlib.file_digest(stream, "sha256").hexdigest()[:32]  # type: ignore[arg-type]
+        content = stream.read(_MAX_PICTURE)
+    if len(content) == _MAX_PICTURE:
+        raise BadRecord(f"{file.name} is larger than {_MAX_PICTURE >> 20} MB", "Unpack it first.")
+    digest = hashlib.sha256(content).hexdigest()[:32]
     target = folder / digest[:2] / f"{digest}{file.suffix}"
     if not target.exists():
-        target.parent.mkdir(exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=folder, delete=False) as copy, file.open() as stream:
-            shutil.copyfileobj(stream, copy)
-        Path(copy.name).replace(target)
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.NamedTemporaryFile(dir=folder, delete=False) as copy:
+                copy.write(content)
+            Path(copy.name).replace(target)
+        except OSError as error:
+            raise ScenebaseError(
+                f"{file} cannot be unpacked into {folder}: {error.strerror}. Make room there."
+            ) from error
     job.count("pictures unpacked from archives")
     return str(target)
 

@@ -7,7 +7,9 @@ from pathlib import Path
 
 from scenebase.loaders.files import PICTURE_SUFFIXES, InputFile, find_files
 from scenebase.loaders.format import Format, Head
+from scenebase.loaders.formats.pictures import sidecar_names
 from scenebase.loaders.job import Job
+from scenebase.loaders.jsonstream import json_stream
 from scenebase.loaders.options import LoadReport, ReadOptions
 from scenebase.loaders.registry import FORMATS, format_named
 from scenebase.schema import Document, InputError, Record, ScenebaseError
@@ -26,7 +28,7 @@ def read(
         )
     with ExitStack() as cleanup:
         job = Job(options, report or LoadReport(), cleanup)
-        for path in dict.fromkeys([paths] if isinstance(paths, str | Path) else paths):
+        for path in [paths] if isinstance(paths, str | Path) else paths:
             _sort_files(_locate(path), job, cleanup)
         for format in FORMATS.values():
             if format.read and format.name in job.files:
@@ -48,17 +50,27 @@ def _locate(path: str | Path) -> Path:
 def _sort_files(path: Path, job: Job, cleanup: ExitStack) -> None:
     forced = format_named(job.options.format, "read") if job.options.format else None
     skipped = len(job.report.skipped)
+    files = []
+    for found in find_files(path, cleanup):
+        if isinstance(found, InputError):
+            job.fail(found)
+        else:
+            files.append(found)
+    pictures = (file for file in files if file.suffix in PICTURE_SUFFIXES)
+    sidecars = {(file.folder, name) for file in pictures for name in sidecar_names(file)}
     known = 0
-    for file in find_files(path, cleanup):
-        if isinstance(file, InputError):
-            job.fail(file)
+    for file in files:
+        if file.path in job.seen:
+            known += 1
             continue
+        job.seen.add(file.path)
         with job.guard(file):
-            if format := forced if forced and file.given else _recognise(file, forced):
-                job.files.setdefault(format.name, []).append(file)
-                known += 1
+            if (file.folder, file.name) in sidecars:
+                format = None
             else:
-                job.unknown.append(file)
+                format = forced if forced and file.given else _recognise(file, forced)
+            (job.files.setdefault(format.name, []) if format else job.unknown).append(file)
+            known += format is not None
     if not known and len(job.report.skipped) == skipped:
         job.fail(_unknown_format(path))
 
@@ -70,6 +82,11 @@ def _recognise(file: InputFile, forced: Format | None) -> Format | None:
     found = next(
         (each for each in FORMATS.values() if each.recognise and each.recognise(head)), None
     )
+    if not found and head.whole and head.opening and file.suffix == ".json":
+        # A download may have stopped before the keys that would show its format.
+        with json_stream(file) as stream:
+            while stream.peek():
+                stream.value()
     # In a folder, a forced format claims what looks like data, and leaves the README alone.
     return forced if forced and (found or head.opening) else found
 

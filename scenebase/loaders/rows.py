@@ -1,6 +1,7 @@
 """Rows of CSV and TSV files, as people save them."""
 
 import csv
+import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 
@@ -9,6 +10,7 @@ from scenebase.schema import InputError
 
 HeaderTest = Callable[[list[str]], bool]
 _LINES_ABOVE_HEADER = 20
+_ROUGHLY = str.maketrans("\t", ",", '"')
 
 
 def column_name(heading: str) -> str:
@@ -18,10 +20,11 @@ def column_name(heading: str) -> str:
 def find_header(lines: Iterable[str], fits: HeaderTest) -> tuple[int, str, list[str]] | None:
     """The header's position among the lines, its separator and its columns."""
     for position, line in enumerate(islice(lines, _LINES_ABOVE_HEADER)):
+        # Thousands of files may be tried, so most lines are turned down without being parsed.
+        if not fits(re.split(r"_?[,;|]_?", column_name(line[:10_000].translate(_ROUGHLY)))):
+            continue
         for separator in sorted(",;\t|", key=line.count, reverse=True):
-            cells = next(
-                csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True), []
-            )
+            cells = next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True))
             if fits(columns := [column_name(cell) for cell in cells]):
                 return position, separator, columns
     return None
@@ -30,7 +33,7 @@ def find_header(lines: Iterable[str], fits: HeaderTest) -> tuple[int, str, list[
 def table_rows(
     file: InputFile, fits: HeaderTest, wanted: str
 ) -> Iterator[tuple[str, dict[str, str] | InputError]]:
-    """The place of each row that is not empty, with its cells by column or what is wrong with it."""
+    """The place of each row that is not empty, with its cells by column or its fault."""
     lines = _Lines(file)
     top = list(islice(lines, _LINES_ABOVE_HEADER))
     if not (header := find_header(top, fits)):
@@ -66,7 +69,8 @@ def table_rows(
             problem = "the file ends in the middle of a row"
             yield place, InputError(file, place, problem, "Complete the row, or copy it again.")
         else:
-            yield place, dict(zip(columns, cells, strict=False))
+            named = zip(columns, headings, cells, strict=False)
+            yield place, {column: cell for column, heading, cell in named if heading or cell}
 
 
 class _Lines(Iterator[str]):

@@ -10,8 +10,9 @@ from scenebase.loaders.format import Format, Head, each_file
 from scenebase.loaders.formats.visual_genome import PARAGRAPHS, paragraph_text
 from scenebase.loaders.job import BadRecord, Job
 from scenebase.loaders.jsonstream import json_stream
-from scenebase.loaders.keys import content_id, corpus_key, document_key
+from scenebase.loaders.keys import corpus_key, document_key
 from scenebase.schema import Document, Picture, Record, Text
+from scenebase.schema.document import content_id
 
 
 class _Image(Struct, gc=False):

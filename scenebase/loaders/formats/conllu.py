@@ -47,7 +47,7 @@ def _read(files: list[InputFile], job: Job) -> Iterator[Record]:
 
 
 def _sentence(block: list[tuple[int, str]]) -> tuple[str | None, Text, Graph]:
-    comments = dict(found.groups() for _, line in block if (found := _COMMENT.match(line)))
+    comments = {found[1]: found[2] for _, line in block if (found := _COMMENT.match(line))}
     rows: list[tuple[int, list[str]]] = []
     # Comments, multiword tokens and empty nodes, each with the number of words before it.
     others: list[list[int | str]] = []

@@ -8,9 +8,9 @@ from scenebase.loaders.files import InputFile
 from scenebase.loaders.format import Format, Head, each_file
 from scenebase.loaders.job import Job
 from scenebase.loaders.jsonstream import json_records
-from scenebase.loaders.keys import content_id
 from scenebase.loaders.spelling import spelled_graph
 from scenebase.schema import Document, Record, Text
+from scenebase.schema.document import content_id
 
 
 class _Pair(msgspec.Struct):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 from operator import attrgetter
-from xml.etree.ElementTree import Element, ParseError
+from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from defusedxml import DefusedXmlException, ElementTree
 
@@ -106,13 +106,17 @@ def _parse_xml(file: InputFile) -> Element:
         content = stream.read(_MAX_XML)
     if len(content) == _MAX_XML:
         raise BadRecord(f"it is larger than {_MAX_XML >> 20} MB, far beyond one image's boxes")
+    text = content.decode("utf-8-sig").lstrip()
     try:
-        root: Element = ElementTree.fromstring(content)
+        # Entities can only be declared after "<!", and the careful parser is five times slower.
+        root: Element = (
+            ElementTree.fromstring(text) if "<!" in text or "\0" in text else fromstring(text)
+        )
     except DefusedXmlException as error:
         raise BadRecord(
             "it declares XML entities, which are not expanded", "Remove them."
         ) from error
-    except (ParseError, LookupError, ValueError) as error:
+    except ParseError as error:
         raise BadRecord(f"the XML is malformed or cut short: {error}") from error
     return root
 

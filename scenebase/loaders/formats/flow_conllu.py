@@ -8,10 +8,10 @@ from scenebase.loaders.files import InputFile
 from scenebase.loaders.flows import FlowBuilder, Token, first_tokens, language_of, tagged_tokens
 from scenebase.loaders.format import Format, Head, each_file
 from scenebase.loaders.job import BadRecord, Job
-from scenebase.loaders.keys import content_id
 from scenebase.loaders.output import graphs_in, output
 from scenebase.loaders.tokens import blocks, check_numbering, governor, row, ten_columns
 from scenebase.schema import Document, Edge, Graph, Record
+from scenebase.schema.document import content_id
 
 _TAG = re.compile(r"O|([BI])-(\S+)")
 _HEAD = re.compile(r"""\(\s*(\d+)\s*,\s*['"]([^'"]*)['"]\s*\)""")

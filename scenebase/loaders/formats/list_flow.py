@@ -26,7 +26,7 @@ from scenebase.loaders.keys import document_key
 from scenebase.loaders.output import claim, file_name, graphs_in, output
 from scenebase.schema import Document, Edge, Graph, InputError, Record
 
-# Only ASCII spaces and tabs divide fields: words hold other spaces, and a part of speech may be empty.
+# Only ASCII spaces and tabs divide fields: words hold other spaces, and a POS may be empty.
 _ID = r"(\d{1,9})[ \t]+(\d{1,9})[ \t]+(\d{1,9})"
 _TOKEN = re.compile(rf"{_ID}[ \t]+([^ \t]+)[ \t]+(?:([^ \t]+)[ \t]+)?(?:O|([^ \t]+)-([BI]))")
 _EDGE = re.compile(rf"{_ID}[ \t]+([^ \t]+)[ \t]+{_ID}")

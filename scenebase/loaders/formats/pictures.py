@@ -7,9 +7,10 @@ from pathlib import Path
 from scenebase.loaders.files import InputFile, root_name
 from scenebase.loaders.format import Format
 from scenebase.loaders.job import Job
-from scenebase.loaders.keys import content_id, corpus_key, document_key
+from scenebase.loaders.keys import corpus_key, document_key
 from scenebase.loaders.photos import measured, on_disk
 from scenebase.schema import Document, Picture, Record, Text
+from scenebase.schema.document import content_id
 
 _ORIGIN = "sidecar files"
 _DATASETS = {"vg": "visual-genome", "flickr": "flickr30k-entities", "coco": "coco", "vrd": "vrd"}
@@ -36,13 +37,16 @@ def _read(files: list[InputFile], job: Job) -> Iterator[Record]:
         if name in _COLLECTIONS
     }
     beside_image_data = {root: _beside_image_data(root) for root in {file.root for file in files}}
+    sidecars_of = {file.path: _sidecars(file, job) for file in files if file.path not in job.used}
+    captioned = {file.root for file in files if sidecars_of.get(file.path)}
     keys: set[str] = set()
     for file in files:
-        if file.path in job.used:
+        if (sidecars := sidecars_of.get(file.path)) is None:
             continue
         with job.guard(file):
-            sidecars = _sidecars(file, job)
-            key = None if sidecars else _key_in_corpus(file, corpora, beside_image_data[file.root])
+            key = None
+            if file.root not in captioned:
+                key = _key_in_corpus(file, corpora, beside_image_data[file.root])
             if key:
                 collection = key.partition(":")[0]
                 named = (name for name in corpora if corpora[name] == collection)
@@ -71,13 +75,17 @@ def _key_in_corpus(file: InputFile, corpora: dict[str, str], visual_genome: bool
     return None
 
 
+def sidecar_names(picture: InputFile) -> list[str]:
+    stems = (picture.stem, picture.name)
+    return [f"{stem}.{suffix}" for stem in stems for suffix in ("txt", "TXT", "caption")]
+
+
 def _sidecars(file: InputFile, job: Job) -> list[InputFile]:
-    names = [f"{stem}.{suffix}" for stem in (file.stem, file.name) for suffix in ("txt", "TXT")]
-    names.append(f"{file.stem}.caption")
+    names = sidecar_names(file)
     if file.given:
         found = [job.companion(file, name) for name in names]
     else:
-        found = [job.by_path.get(f"{file.path[: -len(file.name)]}{name}") for name in names]
+        found = [job.by_path.get(str(Path(file.folder, name))) for name in names]
     return [sidecar for sidecar in found if sidecar]
 
 

@@ -82,7 +82,7 @@ def _read_tsv(file: InputFile, job: Job) -> Iterator[Record]:
     """The file does not quote, and captions hold quotation marks, so only tabs divide cells."""
     dataset = job.dataset("pp-flickr-tsv", file)
     lines = ((number, line) for number, line in enumerate(file.lines(), 1) if not line.isspace())
-    header = next((cells for _, line in lines if set(cells := _headings(line)) >= _COLUMNS), None)
+    header = next(filter(_COLUMNS.issubset, (_headings(line) for _, line in lines)), None)
     if not header:
         raise BadRecord("no header was found", "Keep the published first line.")
     captions: dict[str, tuple[int, str, list[_Attachment]]] = {}

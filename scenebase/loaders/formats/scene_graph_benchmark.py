@@ -1,7 +1,6 @@
 """Scene-Graph-Benchmark's `custom_prediction.json` with its `custom_data_info.json`."""
 
 from collections.abc import Iterator
-from os.path import isfile, join
 from pathlib import PurePosixPath
 
 import msgspec
@@ -12,7 +11,7 @@ from scenebase.loaders.files import InputFile, root_name
 from scenebase.loaders.format import Format, Head
 from scenebase.loaders.job import BadRecord, Job
 from scenebase.loaders.jsonstream import json_members, json_records, json_whole
-from scenebase.loaders.photos import picture_named
+from scenebase.loaders.photos import is_there, picture_named
 from scenebase.schema import Edge, InputError, Node, Picture, Record
 
 DEFAULT_THRESHOLD = 0.1
@@ -63,10 +62,14 @@ def read_info(file: InputFile) -> Info:
 def _read(files: list[InputFile], job: Job) -> Iterator[Record]:
     infos = [file for file in files if _is_info(Head(file))]
     predictions = [file for file in files if file not in infos]
-    for file in predictions or [info for info in infos if info.path not in job.used]:
-        with job.guard(file):
-            if not predictions and not (file := job.companion(file, "custom_prediction.json")):  # type: ignore[assignment]
+    if not predictions:
+        with job.guard(infos[0]):
+            if found := job.companion(infos[0], "custom_prediction.json"):
+                predictions = [found]
+            elif infos[0].path not in job.used:
                 raise BadRecord("it holds no predictions", "Load custom_prediction.json with it.")
+    for file in predictions:
+        with job.guard(file):
             if not (info := job.companion(file, INFO) or (infos[0] if len(infos) == 1 else None)):
                 raise BadRecord("its images and labels are numbers", f"Put {INFO} beside it.")
             yield from _read_predictions(file, read_info(info), job)
@@ -92,7 +95,7 @@ def _read_predictions(file: InputFile, info: Info, job: Job) -> Iterator[Record]
 def _graph(prediction: _Prediction, info: Info, picture: Picture) -> tuple[list[Node], list[Edge]]:
     objects = (prediction.bbox, prediction.bbox_labels, prediction.bbox_scores)
     relations = (prediction.rel_pairs, prediction.rel_labels, prediction.rel_scores)
-    if any(len(set(map(len, lists))) > 1 for lists in (objects, relations)):
+    if len({len(each) for each in objects}) > 1 or len({len(each) for each in relations}) > 1:
         raise BadRecord("its lists of boxes or pairs, labels and scores differ in length")
     across, down = _scales(picture.width or 1, picture.height or 1)
     nodes = [
@@ -129,7 +132,7 @@ class _Pictures:
         self.by_name = {each.name: each.path for each in job.files.get("pictures", ())}
         self.sizes: dict[str, tuple[int, int]] = {}
         given = [each for each in job.files.get("visual-genome", ()) if "image_data" in each.name]
-        for image_data in filter(None, given or [job.companion(file, "image_data.json")]):
+        for image_data in set(filter(None, [*given, job.companion(file, "image_data.json")])):
             for _, raw in json_records(image_data):
                 size = msgspec.json.decode(raw, type=_Size)
                 if size.width and size.height:
@@ -141,9 +144,7 @@ class _Pictures:
             return Picture(width=size[0], height=size[1])
         name = PurePosixPath(path.replace("\\", "/")).name
         for candidate in (self.by_name.get(name), path, name):
-            if candidate and (
-                candidate in self.job.by_path or isfile(join(self.file.folder, candidate))
-            ):
+            if candidate and is_there(candidate, self.file, self.job):
                 picture = picture_named(candidate, self.file, self.job)
                 if picture and picture.width:
                     return picture

@@ -101,7 +101,7 @@ def _find_labels(file: InputFile, job: Job) -> Labels:
         return lists
     raise BadRecord(
         "its labels are numbers, and nothing names them",
-        "Load the ground truth with it, or put the lists objects.json and predicates.json beside it.",
+        "Load the ground truth with it, or put objects.json and predicates.json beside it.",
     )
 
 

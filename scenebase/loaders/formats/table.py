@@ -11,12 +11,12 @@ from scenebase.loaders.files import InputFile, root_name
 from scenebase.loaders.format import Format, Head, each_file
 from scenebase.loaders.job import BadRecord, Job
 from scenebase.loaders.jsonstream import json_records
-from scenebase.loaders.keys import content_id, document_key
+from scenebase.loaders.keys import document_key
 from scenebase.loaders.photos import picture_named
 from scenebase.loaders.rows import column_name, find_header, table_rows
 from scenebase.loaders.spelling import spelled_graph
 from scenebase.schema import Document, Graph, InputError, Record, Text
-from scenebase.schema.document import TextKind
+from scenebase.schema.document import TextKind, content_id
 
 Row = dict[str, Any]
 
@@ -195,7 +195,10 @@ class _Draft:
 
     def _add_fields(self, row: Row, text: Text | None) -> None:
         for column, cell in row.items():
-            if cell not in (None, "") and self.document.fields.setdefault(column, cell) != cell:
+            # None stands for a cell that is empty, and removes what an earlier load stored.
+            if (first := self.document.fields.get(column)) is None:
+                self.document.fields[column] = None if cell == "" else cell
+            elif cell not in (None, "", first):
                 self.job.count(f"rows whose {column!r} differs from their document's first")
                 if text:
                     text.extra[column] = cell

@@ -19,7 +19,6 @@ from scenebase.loaders.files import InputFile
 from scenebase.loaders.format import Format, Head
 from scenebase.loaders.job import BadRecord, Job
 from scenebase.loaders.jsonstream import json_records
-from scenebase.loaders.keys import content_id
 from scenebase.loaders.merging import join_parts
 from scenebase.loaders.output import claim, documents_in, output
 from scenebase.schema import (
@@ -36,10 +35,13 @@ from scenebase.schema import (
     Span,
     Text,
 )
+from scenebase.schema.document import content_id
 
 DATASET = "visual-genome"
 PARAGRAPHS = "paragraphs"
 _OPEN_AT_ONCE = 16
+# Hugging Face has the printed form of a Python list in place of a relationship's synsets.
+_SYNSET = re.compile(r"['\"](\S+?\.[nvasr]\.\d+)['\"]")
 
 
 class _Object(Struct, gc=False):
@@ -120,22 +122,18 @@ _decode = msgspec.json.Decoder(_Image).decode
 
 
 def _recognise(head: Head) -> bool:
-    if not head.keys & {"image_id", "id"} and not head.has("relationship_id"):
-        return head.has("object_id", "names") or head.has("region_id", "phrase")
-    if head.keys & {"text", "graph", "caption", "scene_graph"} - _nested_keys(head):
+    if head.keys & {"object_id", "relationship_id"} or head.has("region_id", "phrase"):
+        return True
+    if head.keys & {"text", "graph", "caption", "scene_graph"}:
         return False
     lists = head.keys & {"objects", "attributes", "relationships", "regions"}
     details = head.keys & {"image_id", "names", "object_names", "predicate", "phrase"}
     return (
         bool(lists and details)
         or head.has("image_id", "paragraph")
-        or head.has("url", "width", "height")
+        or head.has("url", "width", "height", "coco_id")
+        or head.has("url", "width", "height", "image_id")
     )
-
-
-def _nested_keys(head: Head) -> frozenset[str]:
-    """Beside Visual Genome's own ids, keys that look like a user's columns are someone's notes."""
-    return head.keys if head.has("object_id", "synsets") else frozenset()
 
 
 def _read(files: list[InputFile], job: Job) -> Iterator[Record]:
@@ -194,6 +192,7 @@ class _Reader:
         self.file = file
         self.job = job
         self.split = job.options.split
+        self.version = ""
 
     def document(self, image_id: int | str, image: _Image) -> Document:
         if isinstance(image_id, str) and not re.fullmatch("[^#]+", image_id):
@@ -210,6 +209,10 @@ class _Reader:
         )
         for name, graph in self._parts(objects, image.attributes, image.relationships):
             graph.source, graph.parts = dataset, [name]
+            if name in ("scene_graphs", "attributes"):
+                counts = [len(node.attributes) for node in graph.nodes if node.names]
+                self.job.count("attributes read", sum(counts))
+                self.job.count("objects without attributes", counts.count(0))
             document.graphs.append(graph)
         if regions:
             self._add_regions(document, regions, dataset)
@@ -244,15 +247,14 @@ class _Reader:
 
     def _graph(self, objects: list[_Object], relationships: list[_Relationship]) -> Graph:
         nodes = _nodes(objects)
-        count = self.job.count
-        count("objects without a synset", [bool(node.synsets) for node in nodes].count(False))
-        count("objects without attributes", [bool(node.attributes) for node in nodes].count(False))
+        self.job.count("objects without a synset", sum([not node.synsets for node in nodes]))
         graph = Graph(nodes)
         if relationships:
             self._add_edges(graph, relationships)
         # v1.0 numbers its objects differently, so its graph must not merge with a later one's.
-        if any(items and items[0].id is not None for items in (objects, relationships)) or not objects and not relationships and "_v1." in self.file.path:
-            graph.id = "v1.0"
+        if any(items and items[0].id is not None for items in (objects, relationships)):
+            self.version = "v1.0"
+        graph.id = self.version
         return graph
 
     def _add_edges(self, graph: Graph, relationships: list[_Relationship]) -> None:
@@ -269,7 +271,7 @@ class _Reader:
                 target = self._endpoint(each.object_id, each.object, nodes, position)
             synsets = each.synsets
             if isinstance(synsets, str):
-                synsets = [name[1:-1] for name in re.findall(r"""'[^']+'|"[^"]+\"""", synsets)]
+                synsets = _SYNSET.findall(synsets)
             if not synsets:
                 synsets = []
                 without_synset += 1
@@ -351,7 +353,7 @@ def _point_at_words(graph: Graph, entities: list[_Entity], phrase: str) -> None:
 
 
 def paragraph_text(content: str, dataset: str) -> Text:
-    """Its id comes from its words, since the layouts number paragraphs differently or not at all."""
+    """Its id comes from its words, since layouts number paragraphs differently or not at all."""
     return Text(content, content_id(content.strip()), dataset, "paragraph")
 
 

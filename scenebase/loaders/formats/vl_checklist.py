@@ -9,8 +9,8 @@ from scenebase.loaders.files import InputFile
 from scenebase.loaders.format import Format, Head
 from scenebase.loaders.job import BadRecord, Job
 from scenebase.loaders.jsonstream import json_records
-from scenebase.loaders.keys import content_id
 from scenebase.schema import Document, Record, Text
+from scenebase.schema.document import content_id
 
 
 class _Phrases(msgspec.Struct, gc=False, rename="upper"):

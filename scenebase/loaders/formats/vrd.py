@@ -1,4 +1,4 @@
-"""Visual Relationship Detection: `annotations_*.json`, with `objects.json` and `predicates.json`."""
+"""Visual Relationship Detection: annotations, with `objects.json` and `predicates.json`."""
 
 from collections.abc import Iterator
 from pathlib import PurePosixPath
