@@ -86,6 +86,14 @@ def hyponyms(id: str) -> list[str]:
     return [below for (below,) in _select("SELECT hyponym FROM hyponyms WHERE id = ?", id)]
 
 
+@lru_cache(64)
+def descendants(id: str) -> frozenset[str]:
+    """This synset and all below it."""
+    below = "SELECT ? UNION SELECT hyponym FROM hyponyms JOIN below USING (id)"
+    rows = _select(f"WITH RECURSIVE below (id) AS ({below}) SELECT id FROM below", id)
+    return frozenset(found for (found,) in rows)
+
+
 def all_synsets() -> Iterator[Synset]:
     return (_synset(*row) for row in _select("SELECT * FROM synsets ORDER BY rowid"))
 

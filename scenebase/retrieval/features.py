@@ -1,0 +1,117 @@
+"""The second stage: what the ranker knows of each candidate."""
+
+import numpy as np
+
+from scenebase.retrieval.arrays import Array, Floats, Table, reduce_runs
+from scenebase.retrieval.binding import Binding
+from scenebase.retrieval.candidates import Signals
+from scenebase.retrieval.collection import Collection
+from scenebase.retrieval.likeness import KIND_OF, Likeness
+from scenebase.retrieval.query import Query
+
+Features = dict[str, Floats]
+
+
+def compare(
+    query: Query, likeness: Likeness, collection: Collection, candidates: Array
+) -> tuple[Binding, Floats, Floats, Array]:
+    """Bind the query to the candidates; also returns what `Likeness.against` gave."""
+    index = collection.index
+    rows = index.rows.take(candidates)
+    linking = index.vocabulary.label_words[rows.edges["label"]]
+    strengths, topical, column = likeness.against(rows.words["word"], linking)
+    binding = Binding(query, likeness, rows, index.vocabulary, strengths, column)
+    return binding, strengths, topical, column
+
+
+def describe(
+    query: Query, likeness: Likeness, collection: Collection, signals: Signals, candidates: Array
+) -> Features:
+    binding, strengths, topical, column = compare(query, likeness, collection, candidates)
+    words = binding.rows.words
+    columns, asked = column[words["word"]], strengths[likeness.asked]
+    lengths = collection.relative_lengths[candidates]
+    return {
+        "word pairs": signals.pairs[candidates],
+        "length": np.log(lengths + 0.1),
+        **_query_words(likeness, words, asked, columns, lengths),
+        **_document_words(
+            collection, candidates, words, asked.max(axis=0)[columns], topical[columns]
+        ),
+        **_tuples(query, likeness, binding),
+    }
+
+
+def _query_words(
+    likeness: Likeness, words: Table, strengths: Floats, columns: Array, lengths: Floats
+) -> Features:
+    """How much of the query the document covers."""
+    entries = np.flatnonzero(strengths.max(axis=0)[columns])
+    starts = np.searchsorted(entries, words.starts)
+    met = strengths.take(columns[entries], axis=1)
+    best = reduce_runs(np.maximum, met, starts)
+    mentions = reduce_runs(np.add, met**4 * words["count"][entries].astype(np.float32), starts)
+    views = {
+        "exact": (best == 1).astype(np.float32),
+        "alike": best,
+        "close": best**3,
+        "repeated": mentions / (mentions + 0.4 + 0.8 * lengths),
+    }
+    features: Features = {}
+    for name, importance in (("rare", likeness.rarity), ("telling", likeness.weights)):
+        weights = importance[likeness.asked] * likeness.repeats
+        weights /= np.linalg.norm(weights) + 1e-6
+        features |= {f"{name} words, {view}": weights @ values for view, values in views.items()}
+    return features
+
+
+def _document_words(
+    collection: Collection, candidates: Array, words: Table, met: Floats, topical: Floats
+) -> Features:
+    """How much of the document the query accounts for."""
+    index = collection.index
+    repeats = np.sqrt(words["count"], dtype=np.float32)
+    weights = index.vocabulary.weights[words["word"]] * repeats
+    rarity = collection.rarity(collection.frequencies[words["word"]]) * repeats
+    parts = [weights * topical, weights, weights * met, rarity, rarity * met, rarity * topical]
+    parts.append(weights * np.maximum(0.1 - topical, 0) * (1 - met))
+    topic, weight, covered, rare, rare_covered, rare_topic, stray = reduce_runs(
+        np.add, np.stack(parts), words.starts
+    )
+    norms = index.norms[candidates] + 1e-3
+    return {
+        "topic": topic / norms,
+        "topic of rare words": rare_topic / np.sqrt(rare + 1),
+        "document covered": covered / (weight + 1),
+        "rare words covered": rare_covered / (rare + 1),
+        "off topic": stray / np.sqrt(weight + 1),
+        "focus": norms / (weight + 1),
+    }
+
+
+def _tuples(query: Query, likeness: Likeness, binding: Binding) -> Features:
+    """How much of the query's graph the document holds, on distinct nodes and on any nodes."""
+    names = ("objects", "attributes", "loose attributes", "relations", "loose relations")
+    sums = {name: np.zeros(binding.size, np.float32) for name in (*names, "swapped", "counts")}
+    importance = (likeness.rarity + likeness.weights / 2) / 2
+    weights = importance[binding.heads]
+    bound = np.take_along_axis(binding.names, binding.bound, axis=1)
+    sums["objects"] += weights @ bound
+    everywhere = np.arange(len(binding.owners))
+    for node, _, word, strengths, _ in binding.qualities:
+        weight = weights[node] + importance[word]
+        held = binding.names[node] * strengths
+        sums["attributes"] += weight * held[binding.bound[node]]
+        sums["loose attributes"] += weight * binding.best_by_row(everywhere, held)
+    for link in binding.links:
+        weight = weights[link.subject] + weights[link.object]
+        ends = binding.names[link.subject, link.subjects] * binding.names[link.object, link.objects]
+        held = weight * ends * link.strengths
+        sums["relations"] += binding.best_by_row(link.subjects, held * binding.bound_edges(link))
+        sums["loose relations"] += binding.best_by_row(link.subjects, held)
+        sums["swapped"] += binding.best_by_row(link.subjects, weight * ends * link.opposed)
+    for node, at in enumerate(binding.nodes):
+        if (query.graph.nodes[at].count or 1) > 1:
+            sums["counts"] += binding.counted(node) * (bound[node] >= KIND_OF)
+    scale = 1 / (np.linalg.norm(importance[likeness.asked] * likeness.repeats) + 1e-6)
+    return {name: values * scale for name, values in sums.items()}

@@ -1,0 +1,149 @@
+"""Keeps a store's index fresh: before it answers, it replays the commit log."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from threading import Lock
+
+from filelock import FileLock
+
+from scenebase.parsers import load_parser
+from scenebase.retrieval.arrays import Array
+from scenebase.retrieval.collection import Collection
+from scenebase.retrieval.evidence import Scope, evidence
+from scenebase.retrieval.index import Index
+from scenebase.retrieval.parses import ParseCache
+from scenebase.retrieval.vectors import shipped_vectors
+from scenebase.schema import Document, Graph, Text
+from scenebase.schema.progress import progress
+from scenebase.store import Filter, Snapshot, Store
+
+_FORMAT = 1
+"""Raise it whenever a change of code gives a document different rows."""
+_KEYS_AT_ONCE = 1000
+_MOST_UNSAVED = 500
+_SCOPES_KEPT = 8
+
+
+@dataclass
+class Shown:
+    """What a row of the index was made from."""
+
+    document: Document
+    texts: list[Text]
+    graphs: list[Graph]
+
+
+@dataclass
+class View:
+    """A collection, and the store as it was when the index last saw it."""
+
+    collection: Collection
+    snapshot: Snapshot
+    parse: ParseCache
+
+    def sources_of(self, rows: Array) -> list[Shown]:
+        """Takes the same few queries however many rows there are."""
+        keys = [self.collection.index.keys[row] for row in rows]
+        documents = {each.key: each for each in self.snapshot.whole(Filter(keys=keys))}
+        return self.shown([documents[key] for key in keys], self.collection.scope)
+
+    def shown(self, documents: list[Document], scope: Scope) -> list[Shown]:
+        runs = _runs(self.snapshot) if any(each.graphs for each in documents) else frozenset()
+        found = [evidence(document, scope, runs) for document in documents]
+        parses = iter(self.parse([text for each in found for text in each.unparsed]))
+        return [
+            Shown(document, texts, [*graphs, *(next(parses) for _ in unparsed)])
+            for document, (texts, graphs, unparsed) in zip(documents, found, strict=True)
+        ]
+
+
+class IndexKeeper:
+    """Safe to share between threads, and its folder between processes."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        parser, self._vectors = load_parser(), shipped_vectors()
+        self._parse = ParseCache(store.cache, parser)
+        self._origin = f"{_FORMAT} {store.id} {parser.signature} {self._vectors.signature}"
+        self._turn = Lock()
+        self._index: Index | None = None
+        self._commit = self._unsaved = 0
+        self._collections: dict[Scope, Collection] = {}
+
+    def view(self, snapshot: Snapshot, scope: Scope) -> View:
+        """At the snapshot's commit, or at a later one if the index has already passed that."""
+        with self._turn:
+            if self._index is None or snapshot.commit != self._commit:
+                snapshot = self._catch_up(snapshot)
+            assert self._index
+            collection = self._collections.pop(scope, None) or Collection(self._index, scope)
+            self._collections = dict(
+                [*self._collections.items(), (scope, collection)][-_SCOPES_KEPT:]
+            )
+            return View(collection, snapshot, self._parse)
+
+    def _catch_up(self, snapshot: Snapshot) -> Snapshot:
+        if snapshot.commit < self._commit:
+            snapshot = self._store.snapshot()
+        changed = snapshot.changed_since(self._commit) if self._index else None
+        if self._index and changed is not None and not self._worth_saving(self._index, changed):
+            self._adopt(self._replayed(self._index, snapshot, changed), snapshot)
+            self._unsaved += len(changed)
+            return snapshot
+        with FileLock(self._store.cache / "search.lock"):
+            return self._catch_up_with_file()
+
+    def _catch_up_with_file(self) -> Snapshot:
+        """Another process may have done the work meanwhile, so the saved index is the start."""
+        path = self._store.cache / "search.npz"
+        self._index, self._unsaved = None, 0
+        self._collections.clear()
+        saved = Index.load(path, self._origin, self._vectors)
+        snapshot = self._store.snapshot()
+        changed = snapshot.changed_since(saved[1]) if saved else None
+        if saved and changed is not None and len(changed) <= len(saved[0].keys) / 2:
+            index = self._replayed(saved[0], snapshot, changed)
+            if not self._worth_saving(index, changed):
+                self._adopt(index, snapshot)
+                self._unsaved = len(changed)
+                return snapshot
+        else:
+            index = self._built(snapshot)
+        del saved
+        index = index.compacted()
+        # On a full disk the index still answers from memory.
+        with suppress(OSError):
+            index.save(path, self._origin, snapshot.commit)
+        self._adopt(index, snapshot)
+        return snapshot
+
+    def _worth_saving(self, index: Index, changed: set[str]) -> bool:
+        return self._unsaved + len(changed) > min(_MOST_UNSAVED, len(index.keys) // 20)
+
+    def _adopt(self, index: Index, snapshot: Snapshot) -> None:
+        if index is not self._index:
+            self._collections.clear()
+        self._index, self._commit = index, snapshot.commit
+
+    def _built(self, snapshot: Snapshot) -> Index:
+        documents = _with_progress(snapshot.whole(), snapshot.count(Document))
+        return Index.empty(self._vectors).updated(documents, self._parse, _runs(snapshot))
+
+    def _replayed(self, index: Index, snapshot: Snapshot, changed: set[str]) -> Index:
+        if not changed:
+            return index
+        keys = sorted(changed)
+        batches = (keys[at : at + _KEYS_AT_ONCE] for at in range(0, len(keys), _KEYS_AT_ONCE))
+        documents = (each for batch in batches for each in snapshot.whole(Filter(keys=batch)))
+        return index.updated(
+            _with_progress(documents, len(keys)), self._parse, _runs(snapshot), changed
+        )
+
+
+def _runs(snapshot: Snapshot) -> frozenset[str]:
+    return frozenset(source.name for source in snapshot.sources() if source.role == "run")
+
+
+def _with_progress(documents: Iterator[Document], total: int) -> Iterator[Document]:
+    yield from (progress(documents, label="Indexing", unit="documents", total=total))

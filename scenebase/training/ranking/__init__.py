@@ -1,0 +1,1 @@
+"""Trains the word vectors and ranker weights that search ships with."""
