@@ -1,0 +1,146 @@
+"""A layered layout of one connected graph.
+
+Nodes stand in the even layers. A link has a slot in each layer that it crosses, and one of those
+holds its label, so that nothing is drawn on top of anything else. `along` is the direction of the
+layers' order, and `across` runs within a layer.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+_SWEEPS = 8
+_GAP_ACROSS = 9
+# A link that passes more layers than this goes straight, which bounds the work.
+_LONGEST_ROUTE = 60
+
+
+@dataclass(eq=False)
+class Slot:
+    """The room for a node, a label or a bend: its size, and the place of its centre."""
+
+    length: float = 0
+    breadth: float = 0
+    along: float = 0
+    across: float = 0
+    layer_length: float = 0
+    before: list["Slot"] = field(default_factory=list)
+    after: list["Slot"] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Route:
+    start: Slot
+    label: Slot
+    end: Slot
+    slots: list[Slot] = field(default_factory=list)
+    """From the earlier layer to the later, which is end to start if it closes a cycle."""
+
+
+def arrange(nodes: list[Slot], routes: list[Route], gap: float) -> tuple[float, float]:
+    """Place every slot, with `gap` between layers. Returns the extent along and across."""
+    ranks = _ranks(nodes, routes)
+    layer_of = {node: 2 * rank for node, rank in ranks.items()}
+    for route in routes:
+        first, last = sorted((route.start, route.end), key=ranks.__getitem__)
+        between = range(layer_of[first] + 1, layer_of[last])[:_LONGEST_ROUTE]
+        route.slots = [first, route.label, *(Slot() for _ in between[1:]), last]
+        layer_of.update(zip(route.slots[1:], between, strict=False))
+        for earlier, later in zip(route.slots, route.slots[1:], strict=False):
+            earlier.after.append(later)
+            later.before.append(earlier)
+
+    layers: list[list[Slot]] = [[] for _ in range(max(layer_of.values()) + 1)]
+    for slot in _walk(max(nodes, key=ranks.__getitem__)):
+        layers[layer_of[slot]].append(slot)
+    _untangle(layers)
+
+    along = -gap
+    lowest = min(slot.across - slot.breadth / 2 for slot in layer_of)
+    for layer in layers:
+        length = max((slot.length for slot in layer), default=0)
+        for slot in layer:
+            slot.along, slot.layer_length = along + gap + length / 2, length
+            slot.across -= lowest
+        along += gap + length
+    return along, max(slot.across + slot.breadth / 2 for slot in layer_of)
+
+
+def _ranks(nodes: list[Slot], routes: list[Route]) -> dict[Slot, int]:
+    """Links lead to later ranks, but for those that close a cycle, and are kept short."""
+    targets = defaultdict(list)
+    for route in routes:
+        targets[route.start].append(route.end)
+    order = _finishing_order(sorted(nodes, key=lambda node: -len(targets[node])), targets)
+    finished = {node: at for at, node in enumerate(order)}
+    later, earlier = defaultdict(list), defaultdict(list)
+    for route in routes:
+        last, first = sorted((route.start, route.end), key=finished.__getitem__)
+        later[first].append(last)
+        earlier[last].append(first)
+    ranks: dict[Slot, int] = {}
+    for node in order:
+        ranks[node] = min((ranks[other] for other in later[node]), default=1) - 1
+    for node in reversed(order):
+        if len(earlier[node]) > len(later[node]):
+            ranks[node] = max(ranks[other] for other in earlier[node]) + 1
+    lowest = min(ranks.values())
+    return {node: rank - lowest for node, rank in ranks.items()}
+
+
+def _finishing_order(roots: list[Slot], targets: dict[Slot, list[Slot]]) -> list[Slot]:
+    order, seen = [], set()
+    stack = [(root, False) for root in reversed(roots)]
+    while stack:
+        node, finishing = stack.pop()
+        if finishing:
+            order.append(node)
+        elif node not in seen:
+            seen.add(node)
+            stack += [(node, True), *((target, False) for target in targets[node])]
+    return order
+
+
+def _walk(start: Slot) -> list[Slot]:
+    """Depth first, which puts a tree's layers in an order without crossings."""
+    seen: dict[Slot, None] = {}
+    stack = [start]
+    while stack:
+        if (slot := stack.pop()) not in seen:
+            seen[slot] = None
+            stack += reversed([*slot.before, *slot.after])
+    return list(seen)
+
+
+def _untangle(layers: list[list[Slot]]) -> None:
+    """Move each slot towards its neighbours: first on one side in turn, then on both."""
+    for layer in layers:
+        _spread(layer, [0.0] * len(layer))
+    for sweep in range(2 * _SWEEPS):
+        backwards, settling = sweep % 2 == 0, sweep >= _SWEEPS
+        for layer in layers[:: -1 if backwards else 1]:
+            wishes = {}
+            for slot in layer:
+                side = slot.after if backwards else slot.before
+                pulling = slot.before + slot.after if settling or not side else side
+                wishes[slot] = sum(each.across for each in pulling) / max(len(pulling), 1)
+            if not settling:
+                layer.sort(key=wishes.__getitem__)
+            _spread(layer, [wishes[slot] for slot in layer])
+
+
+def _spread(layer: list[Slot], wishes: list[float]) -> None:
+    """The places nearest to the wishes that keep order and distance: isotonic regression."""
+    offsets, edge = [], 0.0
+    for slot in layer:
+        offsets.append(edge + slot.breadth / 2)
+        edge += slot.breadth + _GAP_ACROSS
+    blocks: list[tuple[float, int]] = []
+    for wish, offset in zip(wishes, offsets, strict=True):
+        total, count = wish - offset, 1
+        while blocks and blocks[-1][0] / blocks[-1][1] > total / count:
+            more, others = blocks.pop()
+            total, count = total + more, count + others
+        blocks.append((total, count))
+    shifts = [total / count for total, count in blocks for _ in range(count)]
+    for slot, shift, offset in zip(layer, shifts, offsets, strict=True):
+        slot.across = shift + offset

@@ -1,0 +1,136 @@
+"""A diagram as SVG: each connected part is laid out alone, and the parts fill rows."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from scenebase.drawing import glyphs
+from scenebase.drawing.diagram import Diagram, Mark, Shape
+from scenebase.drawing.glyphs import Point
+from scenebase.drawing.layers import Route, Slot, arrange
+from scenebase.drawing.svg import MUTED, document, label, tag, text_width
+
+MOST_NODES, MOST_LINKS = 600, 1200
+
+_MARGIN, _ROW_WIDTH, _TIP = 14, 620, 6
+
+_Links = dict[tuple[int, int, Mark], dict[str, Mark]]
+
+
+class _Part(NamedTuple):
+    width: float
+    height: float
+    markup: str
+
+
+def paint(diagram: Diagram) -> str:
+    shapes = [_with_loops(diagram, at) for at in range(min(len(diagram.shapes), MOST_NODES))]
+    between = [key for key in diagram.links if key[0] != key[1]]
+    drawn = [key for key in between if max(key[:2]) < len(shapes)][:MOST_LINKS]
+    links: _Links = {key: dict.fromkeys(diagram.links[key], key[2]) for key in drawn}
+    downwards = diagram.kind == "flow"
+    parts = [
+        _part({at: shapes[at] for at in members}, own, downwards)
+        for members, own in _components(len(shapes), links)
+    ]
+    if len(shapes) < len(diagram.shapes) or len(drawn) < len(between):
+        cut = f"Showing {len(shapes):,} of {len(diagram.shapes):,} nodes"
+        parts.insert(0, _remark(f"{cut} and {len(drawn):,} of {len(between):,} links"))
+    width, height, placed = _in_rows(parts or [_remark("An empty graph")])
+    return document(width, height, f"A {diagram.kind} graph of {len(shapes)} nodes", *placed)
+
+
+def _with_loops(diagram: Diagram, at: int) -> Shape:
+    """An edge from a node to itself is written in the node."""
+    shape = diagram.shapes[at]
+    marks: tuple[Mark, ...] = ("", "missed", "invented")
+    for mark in marks:
+        shape.notes |= {f"↺ {text}": mark for text in diagram.links.get((at, at, mark), ())}
+    return shape
+
+
+def _remark(text: str) -> _Part:
+    width = text_width(text)
+    return _Part(width, 20, label(text, width / 2, 14, class_="note", fill=MUTED))
+
+
+def _components(size: int, links: _Links) -> list[tuple[list[int], _Links]]:
+    """The largest first, and lone nodes last."""
+    groups = [[at] for at in range(size)]
+    for subject, object, _ in links:
+        small, large = sorted((groups[subject], groups[object]), key=len)
+        if small is not large:
+            large += small
+            for at in small:
+                groups[at] = large
+    own: dict[int, _Links] = defaultdict(dict)
+    for key, labels in links.items():
+        own[groups[key[0]][0]][key] = labels
+    distinct = {group[0]: group for group in groups}.values()
+    return [(sorted(group), own[group[0]]) for group in sorted(distinct, key=len, reverse=True)]
+
+
+def _part(shapes: dict[int, Shape], links: _Links, downwards: bool) -> _Part:
+    def turned(along: float, across: float) -> Point:
+        return (across, along) if downwards else (along, across)
+
+    def point(along: float, across: float) -> str:
+        return "{:.1f} {:.1f}".format(*turned(along, across))
+
+    slots = {at: Slot(*turned(*glyphs.node_size(shape))) for at, shape in shapes.items()}
+    routes = {
+        key: Route(slots[key[0]], Slot(*turned(*glyphs.lines_size(labels))), slots[key[1]])
+        for key, labels in links.items()
+    }
+    gap = 13 if downwards else 22 + min(len(links) // 4, 12)
+    extent = arrange(list(slots.values()), list(routes.values()), gap)
+    markup = []
+    for key, route in routes.items():
+        path = "".join(
+            command + " ".join(point(*each) for each in points) for command, points in _path(route)
+        )
+        tip = "M" + "L".join(point(*corner) for corner in _tip(route)) + "Z"
+        at = turned(route.label.along, route.label.across)
+        markup.append(glyphs.link(path, tip, links[key], at, [shapes[key[0]], shapes[key[1]]]))
+    for place, slot in slots.items():
+        markup.append(glyphs.node(shapes[place], turned(slot.along, slot.across)))
+    return _Part(*turned(*extent), "".join(markup))
+
+
+def _path(route: Route) -> list[tuple[str, list[Point]]]:
+    """Straight through each layer, but for a gap at the label, and curved between layers."""
+    first = route.slots[0]
+    commands = [("M", [(first.along + first.length / 2, first.across)])]
+    for earlier, later in zip(route.slots, route.slots[1:], strict=False):
+        start = earlier.along + earlier.layer_length / 2
+        end = later.along - later.layer_length / 2
+        middle = (start + end) / 2
+        room = later.length / 2 + (2 if later is route.label else 0)
+        curve = [(middle, earlier.across), (middle, later.across), (end - 2, later.across)]
+        commands += [("L", [(start + 2, earlier.across)]), ("C", curve)]
+        commands.append(("L", [(later.along - room, later.across)]))
+        if later is route.label:
+            commands.append(("M", [(later.along + room, later.across)]))
+    return commands
+
+
+def _tip(route: Route) -> list[Point]:
+    end = route.end
+    side = -1 if route.slots[-1] is end else 1
+    along = end.along + side * end.length / 2
+    base = along + side * _TIP
+    return [(along, end.across), (base, end.across - _TIP / 2), (base, end.across + _TIP / 2)]
+
+
+def _in_rows(parts: list[_Part]) -> tuple[float, float, list[str]]:
+    limit = max(_ROW_WIDTH, *(part.width for part in parts))
+    placed = []
+    x = y = row_height = width = 0.0
+    for part in parts:
+        gap = 22 if part.width > 170 else 9
+        if x + part.width > limit:
+            x, y, row_height = 0, y + row_height + (16 if row_height > 60 else 9), 0
+        shift = f"translate({x + _MARGIN:.1f} {y + _MARGIN:.1f})"
+        placed.append(tag("g", part.markup, transform=shift))
+        width, row_height = max(width, x + part.width), max(row_height, part.height)
+        x += part.width + gap
+    return width + 2 * _MARGIN, y + row_height + 2 * _MARGIN, placed
