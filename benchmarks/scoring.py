@@ -1,5 +1,6 @@
 """Scoring beside the `factualscenegraph` package, on the scene parser's own predictions."""
 
+import logging
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -13,6 +14,8 @@ from benchmarks import scoring_ratings, scoring_runs
 from benchmarks.scoring_pairs import discosg, factual_dev
 from benchmarks.table import Row
 from scenebase.service.app import create_app
+
+logging.getLogger().setLevel(logging.WARNING)  # Importing the package turns on all logging.
 
 _RIVAL = "factualscenegraph"
 _QUERY = """query ($predicted: [String!]!, $gold: [[String!]!]!) {

@@ -51,8 +51,10 @@ def add_faulty_run(library: scenebase.Library, dataset: str) -> None:
 def timed_command(*arguments: object) -> tuple[float, float, dict]:
     """Seconds, peak megabytes and the answer of `scenebase score`."""
     command = [sys.executable, "-m", "scenebase", "score", "--json", *map(str, arguments)]
+    # With compiled bytecode, as pip leaves an installation.
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
     start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) as process:
         answer = json.load(process.stdout)
         _, _, usage = os.wait4(process.pid, 0)
     return time.perf_counter() - start, usage.ru_maxrss / 1024, answer

@@ -79,11 +79,10 @@ def _print_figures(score: Score) -> None:
             label = group if group in score.scorer.profile.groups else f"all {group}".strip()
             values = [_Percent(left.pop(name)) for name in names]
             rows.append([label, *values, _shown("interval", score.intervals[names[2]])])
-    if left:
-        rows.append([""] * 5)
-    for name, value in left.items():
-        rows.append([name, "", "", _Percent(value), _shown("interval", score.intervals[name])])
     print_table(rows)
+    if left:
+        click.echo()
+        _print_records([record for record in _figures(score) if record["figure"] in left])
 
 
 def _print_records(records: list[Record]) -> None:

@@ -1,6 +1,7 @@
 """The score of a stored run: counted in one pass over the store, then kept with the run."""
 
 import hashlib
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -26,6 +27,7 @@ from scenebase.store.work import DERIVED_LOOKUPS
 
 _DOCUMENTS_AT_ONCE = 1000
 _GRAPHS_SAMPLED = 20
+_ITEMS_A_SHARD = 4000
 _THRESHOLD_NOTE = (
     "Weak detections were left out when this run was loaded, which lowers Recall@K. "
     "To compare with published figures, load it with --threshold 0."
@@ -59,6 +61,7 @@ class RunScore(Score):
         identity = repr((self.signature, gold, self.split)).encode()
         self._name = DERIVED_LOOKUPS + hashlib.sha256(identity).hexdigest()[:16]
         self._versions = [snapshot.version(name) for name in (run, gold, self._dataset)]
+        self._shards: dict[int, dict[str, Any]] = {}
         if kept := self._kept("summary", tuple[Summary, dict[str, Interval]]):
             self.summary, self.intervals = kept
         else:
@@ -79,6 +82,11 @@ class RunScore(Score):
             keys = list({id.partition("#")[0] for id in ids})
             by_id = {pair.id: pair for pair in self._pairs_of(keys)[0]}
             yield from (by_id[id] for id in ids)
+
+    def examples(self, key: str) -> bytes:
+        if (shard := self._shard_of(key)) not in self._shards:
+            self._shards[shard] = self._kept(f"examples-{shard}", dict[str, bytes])
+        return bytes(self._shards[shard].get(key, b""))
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {"run": self.run, "gold": self.gold, "split": self.split}
@@ -107,7 +115,10 @@ class RunScore(Score):
         cut = any("under the threshold" in label for label in report)
         notes = [_THRESHOLD_NOTE] if cut and isinstance(self.scorer.profile, Detection) else []
         self.summary = summarise(self.scorer, self.tally.rows, notes + unpaired_notes(unpaired))
-        self.analysis = analyst.analysis()
+        self.analysis, examples = analyst.finish()
+        self._shards = {shard: {} for shard in range(self._shard_count)}
+        for key, positions in examples.items():
+            self._shards[self._shard_of(key)][key] = positions
 
     def _check_overlap(self) -> None:
         if all(missing for missing, *_ in self.tally.rows):
@@ -128,6 +139,8 @@ class RunScore(Score):
         pairs, unpaired = [], 0
         for key in keys:
             predicted = ours[key]
+            if not (predicted.texts or self._of_documents):
+                continue  # A parser had nothing to read here, so it has missed nothing.
             own = document_pairs(
                 key, predicted.texts, predicted, theirs[key], of_texts=self._of_texts
             )
@@ -152,8 +165,23 @@ class RunScore(Score):
 
     @cached_property
     def _of_texts(self) -> bool:
-        tail = "AND r.text IS NOT NULL RETURN r.id LIMIT 1"
+        return self._has_graph("r.text IS NOT NULL")
+
+    @cached_property
+    def _of_documents(self) -> bool:
+        return self._has_graph("r.text IS NULL")
+
+    def _has_graph(self, condition: str) -> bool:
+        tail = f"AND {condition} RETURN r.id LIMIT 1"
         return bool(self._snapshot.select(GRAPHS, Filter(source=self.run), tail))
+
+    @property
+    def _shard_count(self) -> int:
+        """Examples are kept in shards, so that one row's are read without all the others."""
+        return 1 + self.summary.items // _ITEMS_A_SHARD
+
+    def _shard_of(self, key: str) -> int:
+        return zlib.crc32(key.encode(errors="replace")) % self._shard_count
 
     def _kept(self, part: str, model: Any) -> Any:
         """A stored part of this score, unless the run or the gold has changed since."""
@@ -163,10 +191,15 @@ class RunScore(Score):
         return None
 
     def _keep(self, store: Store) -> None:
-        summary = self.summary, self.intervals
-        parts = {"summary": summary, "tally": self.tally, "analysis": self.analysis}
         # On a conflict someone else has just kept this score, or deleted the run.
         with suppress(Conflict), store.write() as work:
-            for part, value in parts.items():
+            for part, value in self._parts():
                 entries = {"versions": self._versions, part: value}
                 work.put_lookup(Lookup(self.run, f"{self._name}/{part}", entries))
+
+    def _parts(self) -> Iterator[tuple[str, object]]:
+        yield "summary", (self.summary, self.intervals)
+        yield "tally", self.tally
+        yield "analysis", self.analysis
+        for shard, examples in self._shards.items():
+            yield f"examples-{shard}", {key: bytes(packed) for key, packed in examples.items()}

@@ -1,12 +1,15 @@
 """Where a system goes wrong: counts by label and by text length, and its commonest confusions."""
 
+from array import array
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import itemgetter
 from typing import TypeVar
 
+import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from scenebase.schema import Graph, normalise
 from scenebase.scoring.profile import Fact, Match, Overlap, Pair, Profile
@@ -19,6 +22,7 @@ _CONFUSIONS_HELD = 200_000
 _CONFUSIONS_KEPT = 1000
 
 Key = TypeVar("Key")
+Value = TypeVar("Value")
 
 
 class Row(Struct, array_like=True):
@@ -63,52 +67,101 @@ class Confusion(Struct, array_like=True):
 class Analysis(Struct):
     breakdowns: dict[str, list[Row]]
     confusions: list[Confusion]
+    synsets: dict[str, str]
+    """The gold's synset for each object label that has one."""
+
+
+Examples = Mapping[str, "bytes | array[int]"]
+"""By `example_key`, the positions of the items that count towards a row or a confusion."""
+
+
+def example_key(*parts: str) -> str:
+    return "\n".join(parts)
+
+
+def positions_in(examples: Iterable["bytes | array[int]"]) -> NDArray[np.uint32]:
+    return np.unique(np.frombuffer(b"".join(examples), np.uint32))
 
 
 class Analyst:
-    """Gathers an `Analysis` from a stream of matches, in memory that grows only with the labels."""
+    """Gathers an `Analysis` from a stream of matches. It keeps counts and positions, no graphs."""
 
     def __init__(self, profile: Profile) -> None:
         self._profile = profile
         self._labels = {size: [Counter[str]() for _ in range(4)] for size in _KINDS}
         self._lengths: dict[int, Row] = {}
-        self._confusions: Counter[tuple[str, str, str]] = Counter()
         self._synsets: dict[str, str] = {}
+        self._items = 0
+        self._confusions: dict[tuple[str, str, str], array[int]] = defaultdict(_no_positions)
+        self._examples: dict[str, dict[str, array[int]]] = {
+            by: defaultdict(_no_positions) for by in (*_KINDS.values(), "length")
+        }
 
     def add(self, pair: Pair, match: Match) -> None:
-        overlaps = match[0][self._profile.headline]
+        length = self._length_row(pair.text) if pair.text is not None else Row("")
         confused: set[tuple[str, str, str]] = set()
-        for overlap in overlaps:
-            sides = (overlap.right, overlap.found, overlap.predicted, overlap.gold)
+        for overlap in match[0][self._profile.headline]:
             if size := len(next(iter(overlap.gold or overlap.predicted), ())):
-                label = itemgetter(min(size - 1, 1))
-                for counter, facts in zip(self._labels[size], sides, strict=True):
-                    counter.update(map(label, facts))
+                sides = (overlap.right, overlap.found, overlap.predicted, overlap.gold)
+                length.add(map(len, sides))
+                self._count_labels(sides, size)
                 confused.update(self._confused(overlap, size))
-            if pair.text is not None:
-                start = _bin(_LENGTH_BINS, len(pair.text.split()))
-                self._lengths.setdefault(start, Row(_range(_LENGTH_BINS, start))).add(
-                    map(len, sides)
-                )
-        self._confusions.update(confused)
+        for confusion in confused:
+            self._confusions[confusion].append(self._items)
         if len(self._confusions) > _CONFUSIONS_HELD:
-            self._confusions = Counter(dict(self._confusions.most_common(_CONFUSIONS_HELD // 2)))
+            self._confusions = defaultdict(_no_positions, self._commonest(_CONFUSIONS_HELD // 2))
         for graph in pair.gold:
             if isinstance(graph, Graph):
                 self._note_synsets(graph)
+        self._items += 1
 
-    def analysis(self) -> Analysis:
+    def finish(self) -> tuple[Analysis, Examples]:
         by = {_KINDS[size]: _label_rows(counters) for size, counters in self._labels.items()}
-        labelled = [row for rows in by.values() for row in rows]
-        by_frequency = _grouped((_bin(_FREQUENCY_BINS, row.gold), row) for row in labelled)
-        by["frequency"] = [
-            _total(_range(_FREQUENCY_BINS, start), by_frequency[start])
-            for start in sorted(by_frequency)
-        ]
+        examples: dict[str, bytes | array[int]] = {
+            example_key(kind, label): positions
+            for kind, labels in self._examples.items()
+            for label, positions in labels.items()
+        }
+        bins = _grouped(
+            (_bin(_FREQUENCY_BINS, row.gold), (kind, row)) for kind in by for row in by[kind]
+        )
+        by["frequency"] = []
+        for start, members in sorted(bins.items()):
+            label = _range(_FREQUENCY_BINS, start)
+            by["frequency"].append(_total(label, (row for _, row in members)))
+            shown = np.zeros(self._items, bool)
+            for kind, row in members:
+                shown[self._examples[kind][row.label]] = True
+            examples[example_key("frequency", label)] = shown.nonzero()[0].astype("I").tobytes()
         by["length"] = [self._lengths[start] for start in sorted(self._lengths)]
-        by["synset"] = by_synset(by["object"], self._synsets)
-        ranked = sorted(self._confusions.items(), key=lambda entry: (-entry[1], entry[0]))
-        return Analysis(by, [Confusion(*key, count) for key, count in ranked[:_CONFUSIONS_KEPT]])
+        confusions = self._commonest(_CONFUSIONS_KEPT)
+        examples |= {example_key("confusion", *key): positions for key, positions in confusions}
+        names = [row.label for row in by["object"]]
+        known = (
+            dict(zip(names, names, strict=True))
+            if self._profile.name == "synset"
+            else self._synsets
+        )
+        synsets = {name: known[name] for name in names if name in known}
+        return Analysis(by, [Confusion(*key, len(at)) for key, at in confusions], synsets), examples
+
+    def _length_row(self, text: str) -> Row:
+        start = _bin(_LENGTH_BINS, len(text.split()))
+        row = self._lengths.setdefault(start, Row(_range(_LENGTH_BINS, start)))
+        self._examples["length"][row.label].append(self._items)
+        return row
+
+    def _count_labels(self, sides: Sequence[Iterable[Fact]], size: int) -> None:
+        label = itemgetter(min(size - 1, 1))
+        labels = [list(map(label, facts)) for facts in sides]
+        for counter, each in zip(self._labels[size], labels, strict=True):
+            counter.update(each)
+        examples = self._examples[_KINDS[size]]
+        for each_label in {*labels[2], *labels[3]}:
+            examples[each_label].append(self._items)
+
+    def _commonest(self, count: int) -> list[tuple[tuple[str, str, str], "array[int]"]]:
+        return sorted(self._confusions.items(), key=lambda each: (-len(each[1]), each[0]))[:count]
 
     def _note_synsets(self, graph: Graph) -> None:
         for node in graph.nodes:
@@ -132,6 +185,10 @@ def by_synset(objects: Sequence[Row], synsets: dict[str, str]) -> list[Row]:
     return _commonest_first(_total(synset, rows) for synset, rows in groups.items())
 
 
+def _no_positions() -> "array[int]":
+    return array("I")
+
+
 def _sole_fillers(facts: Iterable[Fact], place: int) -> dict[Fact, str | None]:
     """What stands at one place among the rest of a fact; None where several labels do."""
     fillers: dict[Fact, str | None] = {}
@@ -151,10 +208,10 @@ def _commonest_first(rows: Iterable[Row]) -> list[Row]:
     return sorted(rows, key=lambda row: (-row.gold, -row.predicted, row.label))
 
 
-def _grouped(keyed: Iterable[tuple[Key, Row]]) -> dict[Key, list[Row]]:
+def _grouped(keyed: Iterable[tuple[Key, Value]]) -> dict[Key, list[Value]]:
     groups = defaultdict(list)
-    for key, row in keyed:
-        groups[key].append(row)
+    for key, value in keyed:
+        groups[key].append(value)
     return groups
 
 

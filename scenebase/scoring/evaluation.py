@@ -18,10 +18,12 @@ _PROFILE_FOR_KIND = {"scene": "exact", "syntax": "attachment", "flow": "flow"}
 
 
 def default_profile(predictions: Iterable[Scorable | None]) -> str:
-    """The first graph with nodes decides. A detector's have boxes, but no spans or ids."""
+    """The first graph with nodes decides. A detector's has boxes, with scores or nothing else."""
     graph = next((each for each in predictions if isinstance(each, Graph) and each.nodes), Graph())
-    detected = (node.boxes and not node.spans and node.id is None for node in graph.nodes)
-    if graph.kind == "scene" and any(detected):
+    scored = any(node.score is not None for node in graph.nodes)
+    annotated = any(node.id is not None or node.synsets or node.attributes for node in graph.nodes)
+    boxed = any(node.boxes and not node.spans for node in graph.nodes)
+    if graph.kind == "scene" and boxed and (scored or not annotated):
         return "sgdet"
     return _PROFILE_FOR_KIND[graph.kind]
 

@@ -11,9 +11,9 @@ from msgspec.structs import replace
 
 from scenebase import loaders
 from scenebase.loaders.files import find_files
-from scenebase.loaders.keys import content_id
 from scenebase.loaders.merging import merge_graphs
 from scenebase.schema import Document, InputError, Lookup, ScenebaseError, Text
+from scenebase.schema.document import content_id
 from scenebase.scoring.documents import count_unpaired, document_pairs
 from scenebase.scoring.profile import Pair
 from scenebase.scoring.result import unpaired_notes
@@ -161,7 +161,7 @@ def _by_id(predicted: dict[str, Document], gold: dict[str, Document]) -> list[Pa
     pairs = []
     for id, document in gold.items():
         guess = predicted.get(id) or Document(document.key)
-        own = document_pairs(id, document.texts, guess, document, of_texts=of_texts)
+        own = document_pairs(id, document.texts or guess.texts, guess, document, of_texts=of_texts)
         # An item is named by the gold alone, so that two systems' items can be compared.
         pairs += [
             replace(pair, id=id if len(own) == 1 else pair.id.replace(f"#{_DATASET}/", "#"))

@@ -7,10 +7,20 @@ from typing import Any
 import msgspec
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from scenebase.schema import NotFound, ScenebaseError
 from scenebase.scoring import statistics
-from scenebase.scoring.breakdown import Analysis, Analyst, Confusion, Row, by_synset
+from scenebase.scoring.breakdown import (
+    Analysis,
+    Analyst,
+    Confusion,
+    Examples,
+    Row,
+    by_synset,
+    example_key,
+    positions_in,
+)
 from scenebase.scoring.evaluation import Scorer
 from scenebase.scoring.profile import MEASURES, Counts, Fact, Pair
 from scenebase.scoring.settings import BREAKDOWNS, check_choice
@@ -55,6 +65,10 @@ class Score:
         """The items at these positions of the tally."""
         raise NotImplementedError
 
+    def examples(self, key: str) -> bytes:
+        """The packed positions under an `example_key`."""
+        raise NotImplementedError
+
     @property
     def signature(self) -> str:
         return self.scorer.signature
@@ -89,12 +103,35 @@ class Score:
         values = self._item_measures[MEASURES.index(measure)]
         return dict(zip(self.tally.ids, values.tolist(), strict=True))
 
+    def positions(
+        self,
+        *,
+        by: str | None = None,
+        label: str | None = None,
+        confusion: tuple[str, str, str] | None = None,
+    ) -> NDArray[Any]:
+        """The items behind a breakdown's row, or behind a (part, gold, predicted) confusion."""
+        positions: NDArray[Any] = np.arange(self.summary.items)
+        if (by is None) != (label is None):
+            raise ScenebaseError("Name a row of a breakdown with both `by` and `label`.")
+        if by is not None and label is not None:
+            keys = [example_key(_dimension(by), label)]
+            if by == "synset":
+                names = (name for name, synset in self._synsets.items() if synset == label)
+                keys = [example_key("object", name) for name in names]
+            positions = positions_in(map(self.examples, keys))
+        if confusion:
+            confused = positions_in([self.examples(example_key("confusion", *confusion))])
+            positions = np.intersect1d(positions, confused)
+        return positions
+
     def items(
-        self, start: int = 0, stop: int | None = None, *, worst_first: bool = False
+        self, start: int = 0, stop: int | None = None, *, worst_first: bool = False, **which: Any
     ) -> list[Item]:
-        """Items with their matched, missed and invented facts."""
-        f1 = self._item_measures[2]
-        order = np.argsort(f1, kind="stable") if worst_first else np.arange(len(f1))
+        """Items with their matched, missed and invented facts; `which` is as for `positions`."""
+        order = self.positions(**which)
+        if worst_first:
+            order = order[np.argsort(self._item_measures[2][order], kind="stable")]
         positions = order[start:stop].tolist()
         items = []
         matches = self.scorer.matches(self.pairs(positions), len(positions))
@@ -111,11 +148,9 @@ class Score:
 
     def breakdown(self, by: str) -> list[Row]:
         """Counts by predicate, object, attribute, synset, label frequency or text length."""
-        check_choice("breakdown", by, BREAKDOWNS)
-        rows = self.analysis.breakdowns
-        if by == "synset" and not rows[by] and self.scorer.profile.kind == "scene":
-            return by_synset(rows["object"], _first_senses(row.label for row in rows["object"]))
-        return rows["predicate" if by == "preposition" else by]
+        if by == "synset":
+            return by_synset(self.breakdown("object"), self._synsets)
+        return self.analysis.breakdowns[_dimension(by)]
 
     def confusions(self) -> list[Confusion]:
         return self.analysis.confusions
@@ -153,6 +188,16 @@ class Score:
         return f"Score({figures}, items={self.summary.items}, signature={self.signature!r})"
 
     @cached_property
+    def _synsets(self) -> dict[str, str]:
+        """Where the gold has no synsets, each object's first sense stands in."""
+        from scenebase.lexicon.wordnet import synsets_of
+
+        names = (row.label for row in self.breakdown("object"))
+        return self.analysis.synsets or {
+            name: senses[0] for name in names if (senses := synsets_of(name, "n"))
+        }
+
+    @cached_property
     def _item_measures(self) -> list[Any]:
         return self.scorer.profile.item_measures(self.tally.rows)
 
@@ -170,12 +215,19 @@ class PairScore(Score):
     def pairs(self, positions: Sequence[int]) -> Iterable[Pair]:
         return (self._pairs[position] for position in positions)
 
+    def examples(self, key: str) -> bytes:
+        return bytes(self._analysed[1].get(key, b""))
+
     @cached_property
     def analysis(self) -> Analysis:  # type: ignore[override]
+        return self._analysed[0]
+
+    @cached_property
+    def _analysed(self) -> tuple[Analysis, Examples]:
         analyst = Analyst(self.scorer.profile)
         for pair, match, _ in self.scorer.matches(self._pairs, len(self._pairs)):
             analyst.add(pair, match)
-        return analyst.analysis()
+        return analyst.finish()
 
 
 def summarise(scorer: Scorer, rows: Sequence[Counts], pairing: list[str]) -> Summary:
@@ -193,7 +245,6 @@ def unpaired_notes(count: int) -> list[str]:
     return [f"Predictions with no gold, left out: {count:,}."] if count else []
 
 
-def _first_senses(names: Iterable[str]) -> dict[str, str]:
-    from scenebase.lexicon.wordnet import synsets_of
-
-    return {name: senses[0] for name in names if (senses := synsets_of(name, "n"))}
+def _dimension(by: str) -> str:
+    check_choice("breakdown", by, BREAKDOWNS)
+    return "predicate" if by == "preposition" else by

@@ -130,5 +130,6 @@ def _resamplings(size: int) -> Iterator[Array]:
 
 
 def _middle(values: Array) -> Interval:
-    low, high = np.nanpercentile(values, [2.5, 97.5])
-    return float(low), float(high)
+    ordered = np.sort(values[~np.isnan(values)])
+    tail = len(ordered) // 40
+    return float(ordered[tail]), float(ordered[-1 - tail])

@@ -94,6 +94,13 @@ class LabelsInput:
     predicates: list[str]
 
 
+@strawberry.input
+class ConfusionInput:
+    part: str
+    gold: str
+    predicted: str
+
+
 def _group(*groups: str) -> Any:
     def measures(root: "Score") -> Measures | None:
         for group in groups:
@@ -135,18 +142,29 @@ class Score(Measures):
     def confusions(self, info: Info, first: int = PAGE, after: str | None = None) -> Any:
         return list_connection(info, first, after, self.score.confusions())
 
-    @returns(Connection[ScoredItem])
+    @returns(Connection[ScoredItem], "All, or those behind a row (`by`, `label`) or a confusion.")
     def items(
-        self, info: Info, worst_first: bool = False, first: int = PAGE, after: str | None = None
+        self,
+        info: Info,
+        by: str | None = None,
+        label: str | None = None,
+        confusion: ConfusionInput | None = None,
+        worst_first: bool = False,
+        first: int = PAGE,
+        after: str | None = None,
     ) -> Any:
+        which: dict[str, Any] = {"by": by and by.lower(), "label": label}
+        if confusion:
+            which["confusion"] = confusion.part, confusion.gold, confusion.predicted
+
         def read(start: int, limit: int) -> list[tuple[int, result.Item]]:
-            items = self.score.items(start, start + limit, worst_first=worst_first)
+            items = self.score.items(start, start + limit, worst_first=worst_first, **which)
             info.context.expect(item.id.partition("#")[0] for item in items)
             for item in items:
                 info.context.spend([*item.matched, *item.missed, *item.invented])
             return list(enumerate(items, start + 1))
 
-        return connection(info, first, after, read, lambda: self.item_count)
+        return connection(info, first, after, read, lambda: len(self.score.positions(**which)))
 
     @returns(list[Difference], "A paired test against another run, scored in the same way.")
     def compare(self, run: str) -> Any:

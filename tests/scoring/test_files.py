@@ -46,6 +46,7 @@ def command(*options, code=0):
         ('{"id": 1, "graph": "( a )"}\n', "id,text,graph\n1,an a,( a )\n", {"1": 1}),
         ("id,text,graph\n1,an a .,( a )\n", "id,text,graph\n1,an a,( a )\n", {"1": 1}),
         ("id,graph\n1,( a )\n", "id,graph\n1,( a )\n1,( b )\n1,( c )\n", {"1": 0.5}),
+        ("id,text,graph\n1,a,( a )\n", "id,graph\n1,( a )\n2,( b )\n", {"1": 1, "2": 0}),
         ("( cat )\n( cow )\n", REGIONS, {"1": 1, "2": 0}),
         ("id,graph\n71,( dog )\n", REGIONS, {"70": 0, "71": 1}),
         ("id,text,graph\n7,a dog,( dog )\n", REGIONS, {"7#70": 0, "7#71": 1}),

@@ -112,6 +112,7 @@ def test_synsets_match_whatever_the_names():
     gold = graph(("man", "man.n.01"), ("bicycle", "bicycle.n.01"), ("he", "man.n.01"), ("blur",))
     result = score(predicted, gold, profile="synset")
     assert (result.precision, result.recall) == (1, 3 / 4)
+    assert [(row.label, row.gold) for row in result.breakdown("synset")][0] == ("man.n.01", 2)
     assert result.summary.notes == ["Left out for lack of a synset: 1 gold nodes."]
 
 

@@ -86,6 +86,12 @@ def test_other_gold_by_equal_text_or_for_the_whole_document(filled, tmp_path):
     assert (score.precision, list(score.per_item("recall").values())) == (1, [2 / 4, 3 / 4])
 
 
+def test_an_image_without_a_text_is_no_miss_for_a_parser(library, tmp_path):
+    load(library, tmp_path, "photos.csv", "id,text,graph\n1,a dog,\n1,,( dog )\n2,,( cat )\n")
+    library.predict("photos", run="guess", parser=GUESSES.get)
+    assert list(library.score("guess").per_item().values()) == [1]
+
+
 def test_wrong_names_are_explained(filled):
     for options, message in [
         ({"run": "nobody"}, "no run named"),
@@ -138,6 +144,23 @@ def test_graphql_dashboard(filled, graphql):
     assert (worst["missed"][0], worst["document"]) == (["sofa"], {"key": "gold:2"})
     next_page = graphql(DASHBOARD, {"after": score["items"]["pageInfo"]["endCursor"]})
     assert next_page["score"]["items"]["nodes"][0]["text"] == "a man on a bike"
+
+
+def test_each_row_and_confusion_leads_to_its_items(filled, graphql):
+    cat, man, bike = "a cat on a sofa", "a man on a bike", "a red bike"
+    for which, expected in {
+        'by: "predicate", label: "on"': [cat, man],
+        'by: "predicate", label: "ride"': [man],
+        'by: "synset", label: "sofa.n.01"': [cat],
+        'by: "frequency", label: "2 to 4"': [cat, man, bike],
+        'by: "length", label: "0 to 4"': [bike, "a dog"],
+        'by: "object", label: "unicorn"': [],
+        'confusion: {part: "predicate", gold: "on", predicted: "ride"}': [man],
+    }.items():
+        fields = f"items({which}, worstFirst: true) {{ totalCount nodes {{ text }} }}"
+        items = graphql(f'{{ score(run: "guess") {{ {fields} }} }}')["score"]["items"]
+        assert [item["text"] for item in items["nodes"]] == expected
+        assert items["totalCount"] == len(expected)
 
 
 def test_graphql_playground(graphql, tmp_path):
