@@ -13,7 +13,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
@@ -66,7 +66,7 @@ class _Metered(io.RawIOBase):
         return len(chunk)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False)
 class InputFile:
     path: str
     """Absolute. An archive counts as a folder, so the path of a member names no real file."""
@@ -75,14 +75,16 @@ class InputFile:
     opener: Callable[[], Any]
     packed: bool = False
     """Whether it is a member of an archive."""
+    folder: str = field(init=False)
+    name: str = field(init=False)
+    """Without the suffixes of compression."""
+
+    def __post_init__(self) -> None:
+        self.folder, _, name = self.path.rpartition(os.sep)
+        self.name = _PACKING.sub("", name)
 
     def __str__(self) -> str:
         return self.path
-
-    @property
-    def name(self) -> str:
-        """The file's name without the suffixes of compression."""
-        return _PACKING.sub("", self.path.rpartition(os.sep)[2])
 
     @property
     def stem(self) -> str:
@@ -92,9 +94,9 @@ class InputFile:
     def suffix(self) -> str:
         return self.name[len(self.stem) :].lower()
 
-    @property
-    def folder(self) -> str:
-        return self.path.rpartition(os.sep)[0]
+    def beside(self, name: str) -> str:
+        """The path that `name` means, relative to this file."""
+        return os.path.normpath(os.path.join(self.folder, name))  # noqa: PTH118 (Path is slow)
 
     @property
     def archives(self) -> list[str]:

@@ -22,7 +22,7 @@ class Head:
         self.file = file
         with file.open() as stream:
             start = stream.read(_HEAD_SIZE)
-        self.text = start.decode("utf-8-sig", "replace").lstrip()
+        self.text = start.decode("utf-8-sig", "replace").replace("\r", "\n").lstrip()
         self.whole = len(start) < _HEAD_SIZE
 
     @cached_property
@@ -39,7 +39,7 @@ class Head:
     @cached_property
     def lines(self) -> list[str]:
         """The first lines that are not blank, unless the file is JSON."""
-        lines = [] if self.opening else re.split(r"[\r\n]+", self.text, maxsplit=50)[:50]
+        lines = [] if self.opening else re.split(r"\n+", self.text, maxsplit=50)[:50]
         return [line for line in lines if line.strip()]
 
     def has(self, *keys: str) -> bool:

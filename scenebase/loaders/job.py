@@ -1,6 +1,5 @@
 """What the readers of one load share: options, the report, and the other files."""
 
-import os
 import re
 from contextlib import ExitStack
 from functools import cached_property
@@ -74,14 +73,14 @@ class Job:
     def by_path(self) -> dict[str, InputFile]:
         """Every file of the load, by its path without the suffixes of compression."""
         files = [*self.unknown, *(file for files in self.files.values() for file in files)]
-        return {str(Path(file.folder, file.name)): file for file in files}
+        return {file.beside(file.name): file for file in files}
 
     def companion(self, file: InputFile, name: str) -> InputFile | None:
         """A file of a fixed name that belongs with `file`, even if the user gave only that one."""
-        path = Path(os.path.normpath(Path(file.folder, name)))
-        found = self.by_path.get(str(path))
-        for candidate in (path, Path(f"{path}.gz")):
-            if not found and not file.packed and candidate.is_file():
+        path = file.beside(name)
+        found = self.by_path.get(path)
+        for candidate in () if found or file.packed else (Path(path), Path(f"{path}.gz")):
+            if not found and candidate.is_file():
                 first = next(find_files(candidate, self._cleanup), None)
                 if isinstance(first, InputError):
                     raise first
@@ -113,6 +112,8 @@ class _Guard:
             case BadRecord():
                 problem, remedy = str(error), error.remedy
                 place = f"line {error.line}" if error.line else place
+            case msgspec.DecodeError() if "invalid character" in str(error):
+                problem, remedy = f"{error}; JSON has null, but no NaN or None", _REMEDY
             case msgspec.DecodeError() | NotationError():
                 problem, remedy = str(error), _REMEDY
             case UnicodeError():

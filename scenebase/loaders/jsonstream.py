@@ -54,7 +54,8 @@ class JsonStream:
                 if complaint and complaint[1] == "trailing characters":
                     return self._take(end - 1)
                 if complaint and end < len(self._buffer):
-                    raise self._malformed(complaint[1]) from error
+                    near = self._buffer[max(end - 20, 0) : end + 20].decode(errors="replace")
+                    raise self._malformed(f"{complaint[1]} in {near!r}") from error
                 if not self._fill():
                     raise self._cut_short() from error
             else:

@@ -6,6 +6,7 @@ from scenebase.loaders.job import BadRecord
 
 COLLECTIONS = ("vg", "flickr", "coco", "vrd", "recipe")
 
+_ROUNDED = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
 _PICTURE_HOMES = {
     "vg": re.compile(r"(?:vg_100k|visual.?genome).*[/\\](\d+)\.\w+$", re.IGNORECASE),
     "flickr": re.compile(r"flicke?r.?(?:30|8)k.*[/\\](\d+)(?:_\w+)?\.\w+$", re.IGNORECASE),
@@ -17,6 +18,10 @@ def document_key(collection: str, identifier: str) -> str:
     """An id that names a known collection is a key already."""
     if not identifier:
         raise BadRecord("the id is empty")
+    if _ROUNDED.fullmatch(identifier):
+        raise BadRecord(
+            f"the id {identifier} was rounded by a spreadsheet", "Format that column as text."
+        )
     prefix, _, rest = identifier.partition(":")
     key = (
         identifier

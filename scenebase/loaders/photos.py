@@ -20,7 +20,7 @@ def picture_named(name: str, file: InputFile, job: Job) -> Picture | None:
     if name.lower().startswith(("http://", "https://")):
         return Picture(url=name)
     path = _path_from(file, name)
-    if Path(path).suffix.lower() not in PICTURE_SUFFIXES or "\0" in path:
+    if f".{path.rpartition('.')[2].lower()}" not in PICTURE_SUFFIXES or "\0" in path:
         job.count("image paths that name no picture, left out")
         return None
     job.used.add(path)
@@ -36,7 +36,7 @@ def is_there(name: str, file: InputFile, job: Job) -> bool:
 
 
 def _path_from(file: InputFile, name: str) -> str:
-    return os.path.normpath(Path(file.folder, name.replace("\\", "/")))
+    return file.beside(name.replace("\\", "/"))
 
 
 def on_disk(file: InputFile, job: Job) -> str:

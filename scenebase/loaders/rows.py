@@ -17,6 +17,11 @@ def column_name(heading: str) -> str:
     return "_".join(heading.lower().split())
 
 
+def whole_id(cell: str) -> str:
+    """An id without the ".0" that a data frame gives whole numbers."""
+    return re.sub(r"^([0-9]+)\.0$", r"\1", cell.strip())
+
+
 def find_header(lines: Iterable[str], fits: HeaderTest) -> tuple[int, str, list[str]] | None:
     """The header's position among the lines, its separator and its columns."""
     for position, line in enumerate(islice(lines, _LINES_ABOVE_HEADER)):

@@ -18,6 +18,8 @@ SAVED = {
     "tabs": "id\ttext\talbum\n1\ta dog, asleep\thome\n2\ta café\ttrip\n",
     "title and empty rows": "My photos,,\n\n" + CLEAN.replace("home\n", "home\n,,\n\n"),
     "case and spaces": 'ID, Text , Album\n1 , "a dog, asleep", home\n2,a café ,trip\n',
+    "ids from a data frame": CLEAN.replace("\n2,", "\n2.0,"),
+    "a closing line": CLEAN + "End of report\n",
     "empty columns": CLEAN.replace("\n", ",,\n"),
     "repeated header": CLEAN.replace("home\n", "home\nid,text,album\n"),
     "json lines": '{"id": 1, "text": "a dog, asleep", "album": "home"}\n\n'
@@ -44,6 +46,7 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, how):
         (CLEAN[:25], "line 2: a quoted cell is not closed"),
         (CLEAN[:-8], "line 3: the file ends in the middle of a row"),
         (CLEAN + ",no id,x\n", "line 4: the row has no id"),
+        ("id,text\n5.75E+09,a\n", "line 2: the id 5.75E.09 was rounded"),
         ("id,text,Text\n1,a,b\n", "two columns are named 'text'"),
         ("id,graph\n1,man on bike\n", "line 2: .*outside any fact"),
         ("id,image\n1,a.jpg\n1,b.jpg\n", "line 3: an earlier row gave this id the image"),

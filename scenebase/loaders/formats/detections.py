@@ -36,7 +36,7 @@ class _Image(Struct, gc=False, forbid_unknown_fields=True):
     image: str | None = None
 
 
-_decode = msgspec.json.Decoder(_Image).decode
+_decode = msgspec.json.Decoder(_Image, strict=False).decode
 
 
 def _recognise(head: Head) -> bool:

@@ -11,7 +11,7 @@ from scenebase.loaders.format import Format, Head
 from scenebase.loaders.job import BadRecord, Job
 from scenebase.loaders.keys import document_key
 from scenebase.loaders.output import graphs_in, output
-from scenebase.loaders.rows import find_header, table_rows
+from scenebase.loaders.rows import find_header, table_rows, whole_id
 from scenebase.loaders.spelling import as_written, spelled_graph
 from scenebase.schema import Document, InputError, Record, Text
 
@@ -37,7 +37,7 @@ def _read(files: list[InputFile], job: Job) -> Iterator[Record]:
 def _read_file(file: InputFile, job: Job, seen: set[tuple[str, str, str]]) -> Iterator[Document]:
     # A caption may hold a time or a score, so one mark is not enough to tell the form by.
     head = Head(file).text
-    with_ids = len(_MARKS_OF_IDS.findall(head)) > head.count("\n") / 20
+    with_ids = len(_MARKS_OF_IDS.findall(head)) > head.count("(") / 40
     dataset = job.dataset("factual-id" if with_ids else "factual", file)
     split = job.split(file)
     for place, row in table_rows(file, _fits, ", ".join(_COLUMNS)):
@@ -46,9 +46,9 @@ def _read_file(file: InputFile, job: Job, seen: set[tuple[str, str, str]]) -> It
                 raise row
             if missing := [column for column in _COLUMNS if column not in row]:
                 raise BadRecord(f"the row has no {missing[0]}")
-            key = document_key("vg", row.pop("image_id").strip())
+            key = document_key("vg", whole_id(row.pop("image_id")))
             graph = spelled_graph(row.pop("scene_graph"))
-            region = identifier = row.pop("region_id").strip()
+            region = identifier = whole_id(row.pop("region_id"))
             text = Text(row.pop("caption"), region, dataset, "phrase", split=split)
             repeats = 1
             while (dataset, key, identifier) in seen:

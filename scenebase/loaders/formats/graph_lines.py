@@ -15,7 +15,7 @@ from scenebase.schema import Document, Record
 def _recognise(head: Head) -> bool:
     if not head.text:
         return head.file.given and head.file.root.stat().st_size > 0
-    return head.starts_like(r"\([^()\n]*\)[ \t]*(,|\(|\r|\n|$)")
+    return head.starts_like(r"\([^()\n]*\)[ \t]*(,|\(|\n|$)")
 
 
 def _read(file: InputFile, job: Job) -> Iterator[Record]:

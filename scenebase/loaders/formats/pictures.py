@@ -85,7 +85,7 @@ def _sidecars(file: InputFile, job: Job) -> list[InputFile]:
     if file.given:
         found = [job.companion(file, name) for name in names]
     else:
-        found = [job.by_path.get(str(Path(file.folder, name))) for name in names]
+        found = [job.by_path.get(file.beside(name)) for name in names]
     return [sidecar for sidecar in found if sidecar]
 
 

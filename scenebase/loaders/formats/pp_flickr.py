@@ -67,8 +67,9 @@ def _read(file: InputFile, job: Job) -> Iterator[Record]:
 
 
 def caption_name(document: Document, graph: Graph) -> str:
+    """A projection onto another corpus's text says in `extra` which caption it came from."""
     text = document.text_of(graph)
-    return f"{document.id}_{text.id if text else 1}"
+    return f"{document.id}_{graph.extra.get('caption') or (text.id if text else 1)}"
 
 
 def _write(records: Iterable[Record], target: Path) -> None:

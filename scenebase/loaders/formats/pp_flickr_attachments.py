@@ -31,7 +31,8 @@ _LANGUAGES = {
 
 _encode = msgspec.json.encode
 
-Word = tuple[int, str]
+Word = tuple[int | None, str]
+"""An index and the word there. An unaligned word has None or, as published, a negative index."""
 
 
 class _Attachment(msgspec.Struct):
@@ -57,7 +58,9 @@ def _caption(
     ]
     graph = Graph(nodes, kind="syntax", source=dataset, text=text.ref)
     for attachment in attachments:
-        preposition, chosen, parsed = (index for index, _ in msgspec.structs.astuple(attachment))
+        preposition, chosen, parsed = (
+            -1 if index is None else index for index, _ in msgspec.structs.astuple(attachment)
+        )
         if (beyond := max(preposition, chosen, parsed)) >= len(words):
             raise BadRecord(f"the index {beyond} is beyond the {len(words)} words")
         if min(preposition, chosen, parsed) < 0:
@@ -92,7 +95,7 @@ def _read_tsv(file: InputFile, job: Job) -> Iterator[Record]:
             if not cells.keys() >= _COLUMNS:
                 raise BadRecord(f"the row has {len(cells)} cells and the header {len(header)}")
             words = [(cells[f"{word}_index"], cells[word]) for word in _WORDS]
-            attachment = _Attachment(*msgspec.convert(words, list[Word], strict=False))
+            attachment = _Attachment(*msgspec.convert(words, list[tuple[int, str]], strict=False))
             captions.setdefault(cells["id"], (number, cells["sentence"], []))[2].append(attachment)
     for name, (number, sentence, attachments) in captions.items():
         with job.guard(file, f"line {number}"):
@@ -184,8 +187,10 @@ def _translation(graph: Graph) -> _Translation:
     partial = {attachment.preposition[0] for attachment in attachments}
     for edge in graph.edges:
         if edge.label == ATTACHMENT and edge.subject not in partial:
-            indices = (edge.subject, edge.object, parsed.get(edge.subject, -1))
-            attachments.append(_Attachment(*((at, words[at] if at >= 0 else "") for at in indices)))
+            indices = (edge.subject, edge.object, parsed.get(edge.subject))
+            attachments.append(
+                _Attachment(*((at, "" if at is None else words[at]) for at in indices))
+            )
     return _Translation(words, attachments[0] if len(attachments) == 1 else attachments)
 
 

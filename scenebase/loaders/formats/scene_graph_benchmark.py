@@ -41,7 +41,7 @@ class _Size(Struct, gc=False):
     height: int | None = None
 
 
-_decode = msgspec.json.Decoder(_Prediction).decode
+_decode = msgspec.json.Decoder(_Prediction, strict=False).decode
 
 
 def _is_info(head: Head) -> bool:

@@ -124,7 +124,7 @@ def _read(file: InputFile, job: Job) -> Iterator[Record]:
     dataset = job.dataset(root_name(file.root), file)
     for place, raw in _elements(file, "images"):
         with job.guard(file, place):
-            image = msgspec.json.decode(raw, type=_Prediction)
+            image = msgspec.json.decode(raw, type=_Prediction, strict=False)
             if len(image.bboxes) != len(image.categories):
                 raise BadRecord("bboxes and categories differ in length")
             instances = image.annotation or list(map(_Instance, image.bboxes, image.categories))

@@ -13,7 +13,7 @@ from scenebase.schema import InputError, Lookup, Record
 
 _NUMBERS = r"\[\s*\d+\s*[,\]]"
 _NAMED_LISTS = r'\{\s*"(train|valid|val|dev|test)"\s*:\s*\[\s*"?\d+"?\s*[,\]]'
-_IMAGE_LINES = r"(\d+(\.jpg)?[ \t]*(\r?\n|$)){2}"
+_IMAGE_LINES = r"(\d+(\.jpg)?[ \t]*(\n+|$)){2}"
 
 
 def _lists_recipes(columns: list[str]) -> bool:

@@ -13,7 +13,7 @@ from scenebase.loaders.job import BadRecord, Job
 from scenebase.loaders.jsonstream import json_records
 from scenebase.loaders.keys import document_key
 from scenebase.loaders.photos import picture_named
-from scenebase.loaders.rows import column_name, find_header, table_rows
+from scenebase.loaders.rows import column_name, find_header, table_rows, whole_id
 from scenebase.loaders.spelling import spelled_graph
 from scenebase.schema import Document, Graph, InputError, Record, Text
 from scenebase.schema.document import TextKind, content_id
@@ -59,9 +59,12 @@ def _read(file: InputFile, job: Job) -> Iterator[Record]:
         with job.guard(file, place):
             if not identifier:
                 raise BadRecord("the row has no id", "Give each row an id or an image.")
-            draft = drafts.get(identifier) or _Draft(identifier, dataset, file, job)
-            draft.add(row)
-            drafts[identifier] = draft
+            if row.keys() == {"id"}:
+                job.count("rows with nothing but an id, left out")
+            else:
+                draft = drafts.get(identifier) or _Draft(identifier, dataset, file, job)
+                draft.add(row)
+                drafts[identifier] = draft
         if not rows_left[identifier]:
             del rows_left[identifier]
             if identifier in drafts:
@@ -92,9 +95,7 @@ def _renamed(row: Row) -> Row:
 
 def _identifier(row: Row) -> str:
     identifier = row["id"] if "id" in row else row.get("image")
-    if isinstance(identifier, float) and identifier.is_integer():
-        identifier = int(identifier)
-    return str(identifier) if isinstance(identifier, str | int | float) else ""
+    return whole_id(str(identifier)) if isinstance(identifier, str | int | float) else ""
 
 
 def _string(row: Row, column: str) -> str:
