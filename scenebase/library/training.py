@@ -5,7 +5,7 @@ import os
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import msgspec
 
@@ -19,6 +19,8 @@ from scenebase.training.settings import Settings
 if TYPE_CHECKING:
     from scenebase.parsers.folder import ModelFolder
 
+_RECIPE_PARSERS = ("flow", "grounding", "linking", "events")
+
 
 @dataclass
 class TrainingReport:
@@ -29,10 +31,14 @@ class TrainingReport:
     """By dataset, the int8 model's figures on the dev pairs, from 0 to 1."""
 
 
-@dataclass
-class TrainingJob:
+class Job(Protocol):
     """Holds its own copy of the data, so the store may be closed while it runs."""
 
+    def run(self) -> TrainingReport: ...
+
+
+@dataclass
+class TrainingJob:
     data: TrainingData
     settings: Settings
     folder: "ModelFolder"
@@ -70,7 +76,7 @@ class Training(LibraryBase):
         excluded: Collection[str] = (),
         replace: bool = False,
         **settings: Any,
-    ) -> TrainingJob:
+    ) -> Job:
         """Check a request and copy its data out. `settings` are the fields of `Settings`.
 
         A `teacher` labels the texts of the `unlabelled` datasets, but for `excluded` documents.
@@ -86,10 +92,15 @@ class Training(LibraryBase):
         snapshot = self.store.snapshot()
         for name in (*names, *unlabelled):
             select(snapshot, name)
-        data = gather(snapshot, names, split, hold_out)
+        if chosen.parser in _RECIPE_PARSERS:
+            from scenebase.library.recipes_training import recipe_job
+
+            return recipe_job(snapshot, names, split, hold_out, unlabelled, chosen, folder)
+        kind = "syntax" if chosen.parser == "attachment" else "scene"
+        data = gather(snapshot, names, split, hold_out, kind)
         if not data.train:
             raise ScenebaseError(
-                f"{', '.join(names)}: no text has a scene graph to train on, in the split "
+                f"{', '.join(names)}: no text has a {kind} graph to train on, in the split "
                 f"{split or 'train'!r} or in none. Name the datasets of both the texts and the "
                 "graphs, another --split, or a smaller --hold-out."
             )
@@ -104,8 +115,8 @@ def _checked(given: dict[str, Any]) -> Settings:
     except msgspec.ValidationError as error:
         raise ScenebaseError(f"A training setting is wrong: {error}.") from error
     check_name(settings.parser)
-    if settings.teacher and settings.parser != "scene":
-        raise ScenebaseError("Only the scene parser learns from a teacher. Leave out --teacher.")
+    if settings.teacher and settings.parser not in ("scene", "flow"):
+        raise ScenebaseError("Only scene and flow learn from a teacher. Leave out --teacher.")
     for model in filter(None, (settings.teacher, settings.start_from)):
         load_parser(settings.parser, model)
     if not all(map(importlib.util.find_spec, ("torch", "transformers", "onnx"))):

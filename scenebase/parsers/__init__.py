@@ -12,6 +12,11 @@ _CLASSES = {
     "scene": ("scene.parser", "SceneParser"),
     "multiset": ("multiset", "MultisetParser"),
     "seq2graph": ("seq2graph", "Seq2GraphParser"),
+    "attachment": ("attachment.parser", "AttachmentParser"),
+    "flow": ("flow.parser", "FlowParser"),
+    "grounding": ("grounding.parsers", "SymbolGrounder"),
+    "linking": ("grounding.parsers", "BoxLinker"),
+    "events": ("grounding.parsers", "EventReader"),
 }
 PARSERS = tuple(_CLASSES)
 SHIPPED_MODELS = Path(__file__).parent / "models"

@@ -27,6 +27,8 @@ def dev_scores(parser: Parser, name: str, data: TrainingData) -> Scores:
                 "SPICE": spice.f1,
                 "set match": spice.figures["set_match"],
             }
+        elif name == "attachment":
+            scores[dataset] = {"accuracy": score_graphs(predicted, gold, name).figures["accuracy"]}
         else:
             synsets = score_graphs(predicted, gold, "synset")
             scores[dataset] = {

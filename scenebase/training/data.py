@@ -38,7 +38,11 @@ class TrainingData(Struct):
 
 
 def gather(
-    snapshot: Snapshot, datasets: Sequence[str], split: str | None, hold_out: int
+    snapshot: Snapshot,
+    datasets: Sequence[str],
+    split: str | None,
+    hold_out: int,
+    kind: str = "scene",
 ) -> TrainingData:
     """Train on `split` (by default "train") and on whatever has no split.
 
@@ -49,7 +53,7 @@ def gather(
     pairs: dict[str, list[tuple[Pair, str | None]]] = {name: [] for name in datasets}
     trained = (None, split or "train")
     for document in _documents(snapshot, datasets):
-        graphs = [g for g in document.graphs if g.source in pairs and g.kind == "scene" and g.nodes]
+        graphs = [g for g in document.graphs if g.source in pairs and g.kind == kind and g.nodes]
         texts = [t for t in document.texts if t.dataset in pairs and t.content.strip()]
         for pair, its_split in _pairs(document, texts, graphs):
             pairs[pair.dataset].append((pair, its_split))

@@ -59,7 +59,9 @@ class PairNetwork(nn.Module):
     def candidates(self, chances: Tensor) -> Tensor:
         return (chances * self.linkable).sum(-1) > CANDIDATE_THRESHOLD
 
-    def label(self, states: Tensor, row: Tensor, first: Tensor, second: Tensor) -> list[Tensor]:
+    def label(
+        self, states: Tensor, row: Tensor, first: Tensor, second: Tensor, cues: Tensor | float = 0
+    ) -> list[Tensor]:
         """Scores under each pair head, from both ends and the mean of what lies between them."""
         offset = row * states.shape[1]
         subjects, objects, inner = self.ends(states).float().split(PAIR_WIDTH, -1)
@@ -68,7 +70,7 @@ class PairNetwork(nn.Module):
         steps = second - first
         span = _pick(sums, offset + second) - _pick(sums, offset + first)
         between = span / torch.where(steps == 0, 1, steps).unsqueeze(-1)
-        joined = functional.gelu(subject + target + between + self.distance(_clip(steps)))
+        joined = functional.gelu(subject + target + between + self.distance(_clip(steps)) + cues)
         mixed = self.mixer(torch.cat([joined, subject * target], -1))
         hidden = self.dropout(functional.gelu(mixed) + joined)
         return list(self.labeller(hidden).float().split(self.pair_sizes, -1))

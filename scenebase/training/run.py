@@ -5,6 +5,7 @@ import hashlib
 import sys
 from importlib import import_module
 from pathlib import Path
+from typing import Protocol
 
 import msgspec
 import torch
@@ -13,7 +14,6 @@ from safetensors.torch import load_model, save_model
 
 from scenebase.parsers.folder import ModelFolder
 from scenebase.schema import InputError
-from scenebase.training.data import TrainingData
 from scenebase.training.export import export
 from scenebase.training.settings import Settings
 from scenebase.training.task import Task
@@ -23,10 +23,19 @@ _TASKS = {
     "scene": ("scene.task", "SceneTask"),
     "multiset": ("baselines.multiset", "MultisetTask"),
     "seq2graph": ("baselines.seq2graph", "Seq2GraphTask"),
+    "attachment": ("attachment.task", "AttachmentTask"),
+    "flow": ("flow.task", "FlowTask"),
+    "grounding": ("grounding.tasks", "GroundingTask"),
+    "linking": ("grounding.tasks", "LinkingTask"),
+    "events": ("grounding.tasks", "EventTask"),
 }
 
 
-def train(data: TrainingData, settings: Settings, folder: ModelFolder) -> None:
+class Digestible(Protocol):
+    def digest(self) -> str: ...
+
+
+def train(data: Digestible, settings: Settings, folder: ModelFolder) -> None:
     choose_device(settings.device)
     _keep_freed_memory()
     torch.manual_seed(settings.seed)
@@ -44,6 +53,7 @@ def train(data: TrainingData, settings: Settings, folder: ModelFolder) -> None:
     task.pieces.tokenizer.save(str(folder.tokenizer), pretty=False)
     folder.labels.write_bytes(msgspec.json.encode(task.labels))
     draft.replace(folder.weights)
+    task.finish(folder)
     folder.checkpoint.unlink(missing_ok=True)
 
 

@@ -9,6 +9,7 @@ import torch
 from msgspec import Struct
 from torch import Tensor, nn
 
+from scenebase.parsers.folder import ModelFolder
 from scenebase.parsers.pieces import Pieces
 
 
@@ -31,6 +32,9 @@ class Task(ABC):
     @abstractmethod
     def samples(self) -> list[dict[str, Any]]:
         """Typical arguments of `network.forward`, as arrays, to fix the int8 scales."""
+
+    def finish(self, folder: ModelFolder) -> None:  # noqa: B027
+        """Add anything else to a folder that now holds the exported network and its labels."""
 
 
 def tensors(arrays: dict[str, Any], network: nn.Module) -> list[Tensor]:

@@ -3,47 +3,18 @@
 from functools import lru_cache
 
 from scenebase.lexicon.wordnet import ancestors
+from scenebase.parsers.scene.labels import word_set
 from scenebase.parsers.scene.senses import singular
 
-_MALE = frozenset(
-    [
-        "man",
-        "boy",
-        "guy",
-        "gentleman",
-        "father",
-        "dad",
-        "son",
-        "brother",
-        "husband",
-        "groom",
-        "king",
-        "male",
-        "grandfather",
-    ]
-)
-_FEMALE = frozenset(
-    [
-        "woman",
-        "girl",
-        "lady",
-        "mother",
-        "mom",
-        "daughter",
-        "sister",
-        "wife",
-        "bride",
-        "queen",
-        "female",
-        "grandmother",
-        "waitress",
-        "actress",
-    ]
-)
-_PLURAL = frozenset(
-    ["people", "cattle", "police", "couple", "family", "crowd", "team", "group", "herd", "flock"]
-)
-_EITHER_NUMBER = frozenset(["sheep", "fish", "deer"])
+_MALE = word_set("""
+    man boy guy gentleman father dad son brother husband groom king male grandfather
+""")
+_FEMALE = word_set("""
+    woman girl lady mother mom daughter sister wife bride queen female grandmother waitress
+    actress
+""")
+_PLURAL = word_set("people cattle police couple family crowd team group herd flock")
+_EITHER_NUMBER = word_set("sheep fish deer")
 
 
 @lru_cache(1 << 16)

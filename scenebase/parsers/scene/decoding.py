@@ -1,19 +1,35 @@
 """From the network's reading of one sentence to the things that it mentions and their facts."""
 
+from copy import copy
+
 from msgspec import Struct
 
 from scenebase.lexicon.wordnet import lemma
 from scenebase.parsers.network import POINTED, Link, Reading
 from scenebase.parsers.scene import labels
 from scenebase.parsers.scene.labels import MAX_WIDTH, SceneLabels
-from scenebase.parsers.scene.sentences import Sentence
+from scenebase.parsers.scene.senses import singular
+from scenebase.parsers.scene.sentences import Sentence, split_words
 from scenebase.schema import Attribute, Span
 
-LEAST_LINK = 0.1
-LINK = 0.45
+# The least chances, chosen on the dev sets.
 SPAN = 0.45
-ALONE = 0.6
+LINK = 0.5
 RESCUE = 0.15
+"""For the best link of a word that was tagged but is in no fact yet."""
+ALONE = 0.8
+"""For an object that is in no fact."""
+
+_NUMBERS = {
+    word: str(number)
+    for number, word in enumerate(
+        split_words(
+            "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+            "sixteen seventeen eighteen nineteen twenty"
+        ),
+        start=2,
+    )
+}
 
 _FIRST_OBJECT = labels.SPAN_TAGS.index(f"{labels.OBJECT} 1")
 _FIRST_ATTRIBUTE = labels.SPAN_TAGS.index(f"{labels.ATTRIBUTE} 1")
@@ -64,11 +80,11 @@ class Decoder:
             for link in reading.links
             if link.first in objects and (link.second in objects or link.second in qualities)
         ]
+        related: list[Link] = []
         linked: set[int] = set()
         pairs: set[tuple[int, int]] = set()
         for link in sorted(links, key=lambda link: link.chances[0]):
             first, second, (unlinked, as_attribute, as_relation), _, _ = link
-            # A word that was tagged but is in no fact yet takes its best link, even a weak one.
             needed = LINK if first in linked and second in linked else RESCUE
             if 1 - unlinked < needed or ((second, first) in pairs and unlinked > 0.3):
                 continue
@@ -79,11 +95,13 @@ class Decoder:
                 start = qualities.get(second, second)
                 owner.attributes.append(self._attribute(sentence, start, second, as_attribute))
             elif as_relation >= (LINK if first == second else needed):
-                self._relate(facts, link, owner, objects[second])
+                related.append(link)
             else:
                 continue
             linked.update((first, second))
             pairs.add((first, second))
+        for link in related:
+            self._relate(facts, link, objects[link.first], objects[link.second])
         if len(objects) > 1:
             facts.mentions = [
                 each for each in facts.mentions if each.last in linked or each.score >= ALONE
@@ -121,7 +139,7 @@ class Decoder:
 
     def _attribute(self, sentence: Sentence, first: int, last: int, score: float) -> Attribute:
         words = " ".join(sentence.words[first : last + 1])
-        name = self._vocabulary.attributes.get(words, words)
+        name = _NUMBERS.get(words) or self._vocabulary.attributes.get(words, words)
         span = Span(sentence.starts[first], sentence.ends[last])
         return Attribute(name, None, span, round(score, 3))
 
@@ -133,14 +151,37 @@ class Decoder:
             verb_at = link.pointer
             word = facts.sentence.words[verb_at]
             verb = self._vocabulary.verbs.get(word) or lemma(word, "v")
+            particle = self._as_written(facts, verb_at, target, particle)
         elif not verb and not particle:
             verb = "have"
+        if verb == "have":
+            particle = ""
         if subject is target:
-            target = Mention(subject.name, subject.first, subject.last, subject.score, twin=True)
+            target = _twin(subject)
             facts.mentions.append(target)
         facts.relations.append(
             Relation(subject, target, verb, particle, link.chances[2], verb_at, bool(passive))
         )
+
+    def _as_written(self, facts: Facts, verb_at: int, target: Mention, particle: str) -> str:
+        """Where the object comes straight after the verb, the words between settle the particle."""
+        between = facts.sentence.words[verb_at + 1 : target.first]
+        between = [word for word in between if word not in ("a", "an", "the")]
+        if target.first <= verb_at or len(between) > 1:
+            return particle
+        if not between:
+            return ""
+        return between[0] if not particle and between[0] in self._particles else particle
+
+
+def _twin(mention: Mention) -> Mention:
+    """ "two zebras next to each other" are a zebra and another zebra."""
+    counts = [each for each in mention.attributes if each.name.isdecimal()]
+    if [count.name for count in counts] in ([], ["2"]):
+        mention.name = "person" if mention.name == "people" else singular(mention.name)
+        mention.attributes = [each for each in mention.attributes if each not in counts]
+    shared = [copy(attribute) for attribute in mention.attributes]
+    return Mention(mention.name, mention.first, mention.last, mention.score, shared, twin=True)
 
 
 def _width(spans: list[list[float]], last: int, role: int) -> int:

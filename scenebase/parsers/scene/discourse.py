@@ -5,7 +5,7 @@ from collections import deque
 from scenebase.lexicon.wordnet import ancestors
 from scenebase.parsers.scene.agreement import pronouns_for
 from scenebase.parsers.scene.decoding import Facts, Mention, Relation
-from scenebase.parsers.scene.labels import PRONOUNS
+from scenebase.parsers.scene.labels import PRONOUNS, word_set
 from scenebase.parsers.scene.negation import deny
 from scenebase.parsers.scene.picture_talk import drop_picture_talk
 from scenebase.parsers.scene.senses import Senses
@@ -15,51 +15,18 @@ _PRONOUN_REACH = 4
 """Sentences."""
 _NAMESAKES = 8
 """Only so many of the latest nodes of one name can be mentioned again."""
-_UNNAMED = {"he": "man", "she": "woman", "they": "people"}
-_INDEFINITE = frozenset(["a", "an", "another", "additional", "different", "more"])
-_CONTRASTING = frozenset(["other", "second", "third", "fourth"])
-_DEFINITE = frozenset(["the", "this", "that", "these", "those"])
-_POSSESSIVE = frozenset(["his", "her", "its", "their", "'s"])
+_UNNAMED = {"he": "man", "him": "man", "she": "woman", "they": "people"}
+_INDEFINITE = word_set("a an another additional different more")
+_CONTRASTING = word_set("other second third fourth")
+_DEFINITE = word_set("the this that these those")
+_POSSESSIVE = word_set("his her its their 's")
 _DETERMINERS = _INDEFINITE | _DEFINITE | _POSSESSIVE
-_PHRASE_BREAKS = frozenset(
-    [
-        "of",
-        "in",
-        "on",
-        "at",
-        "with",
-        "to",
-        "by",
-        "is",
-        "are",
-        "has",
-        "have",
-        "from",
-        "near",
-        "under",
-    ]
-)
-_STAND_INS = frozenset(["one", "another", "other"])
+_PHRASE_BREAKS = word_set("of in on at with to by is are has have from near under")
+_STAND_INS = word_set("one another other")
 _OWNING = frozenset(("have", "wear"))
-_COLOURS = frozenset(
-    [
-        "black",
-        "white",
-        "red",
-        "green",
-        "blue",
-        "yellow",
-        "brown",
-        "gray",
-        "grey",
-        "orange",
-        "pink",
-        "purple",
-        "silver",
-        "gold",
-        "tan",
-    ]
-)
+_COLOURS = word_set("""
+    black white red green blue yellow brown gray grey orange pink purple silver gold tan
+""")
 
 
 class Discourse:
@@ -95,10 +62,9 @@ class Discourse:
     ) -> list[int]:
         name = mention.name
         if name in PRONOUNS:
-            pronoun = PRONOUNS[name]
-            if found := self._antecedents(pronoun, _partners(facts, mention, nodes)):
+            if found := self._antecedents(PRONOUNS[name], _partners(facts, mention, nodes)):
                 return found
-            return [self._create(_UNNAMED[pronoun], mention)] if pronoun in _UNNAMED else []
+            return [self._create(_UNNAMED[name], mention)] if name in _UNNAMED else []
         if name in _STAND_INS:
             latest = [node for sentence in self._salient for group in sentence for node in group]
             return [self._create(self.graph.nodes[latest[0]].name, mention)] if latest else []

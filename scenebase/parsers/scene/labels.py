@@ -47,3 +47,7 @@ class SceneLabels(Struct):
     vocabulary: Vocabulary
     habits: Habits
     parser: str = "scene"
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())

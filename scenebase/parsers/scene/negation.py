@@ -1,12 +1,11 @@
 """Putting back the negations that were taken out of a sentence before the network read it."""
 
 from scenebase.parsers.scene.decoding import Facts
+from scenebase.parsers.scene.labels import word_set
 
 _REACH = 4
-_DEFINITE = frozenset(["the", "this", "that", "these", "those", "his", "her", "its", "their"])
-_FILLERS = frozenset(
-    ["very", "so", "too", "yet", "fully", "quite", "longer", "being", "been", "be"]
-)
+_DEFINITE = word_set("the this that these those his her its their")
+_FILLERS = word_set("very so too yet fully quite longer being been be")
 
 
 def deny(facts: Facts) -> None:

@@ -3,7 +3,7 @@
 from scenebase.parsers.base import Parser
 from scenebase.parsers.folder import ModelFolder
 from scenebase.parsers.network import Network
-from scenebase.parsers.scene.decoding import LEAST_LINK, Decoder
+from scenebase.parsers.scene.decoding import RESCUE, Decoder
 from scenebase.parsers.scene.discourse import Discourse
 from scenebase.parsers.scene.labels import SceneLabels
 from scenebase.parsers.scene.senses import Senses
@@ -26,7 +26,7 @@ class SceneParser(Parser):
         sentences = [sentence for each in by_text for sentence in each]
         facts = {
             position: self._decoder.decode(sentences[position], reading)
-            for position, reading in self._network.read([s.words for s in sentences], LEAST_LINK)
+            for position, reading in self._network.read([s.words for s in sentences], RESCUE)
         }
         graphs, start = [], 0
         for each in by_text:

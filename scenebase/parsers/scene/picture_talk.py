@@ -1,47 +1,15 @@
 """Dropping the picture itself ("the image shows"), while keeping a picture on a wall."""
 
 from scenebase.parsers.scene.decoding import Facts, Mention, Relation
+from scenebase.parsers.scene.labels import word_set
 
-PICTURE_WORDS = frozenset(
-    [
-        "image",
-        "picture",
-        "photo",
-        "photograph",
-        "pic",
-        "scene",
-        "snapshot",
-        "shot",
-        "composition",
-        "close-up",
-        "closeup",
-    ]
-)
-_SHOWING = frozenset(
-    [
-        "show",
-        "depict",
-        "capture",
-        "feature",
-        "present",
-        "portray",
-        "display",
-        "take",
-        "contain",
-        "showcase",
-        "include",
-        "reveal",
-        "illustrate",
-        "have",
-        "be",
-        "focus",
-        "set",
-        "dominate",
-        "convey",
-        "highlight",
-        "shoot",
-    ]
-)
+PICTURE_WORDS = word_set("""
+    image picture photo photograph pic scene snapshot shot composition close-up closeup
+""")
+_SHOWING = word_set("""
+    show depict capture feature present portray display take contain showcase include reveal
+    illustrate have be focus set dominate convey highlight shoot
+""")
 
 
 def drop_picture_talk(facts: Facts, real: set[str]) -> None:

@@ -6,6 +6,8 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
+from scenebase.parsers.scene.labels import word_set
+
 MAX_WORDS = 60
 """A longer sentence is read in parts, cut at commas where it has any."""
 
@@ -17,10 +19,10 @@ _TOKEN = re.compile(
 )
 _FULL_STOPS = frozenset(".!?。\n")
 _PAUSES = frozenset(",;:()—–")
-_ABBREVIATIONS = frozenset(["mr", "mrs", "ms", "dr", "st", "mt", "vs", "jr", "ave", "approx"])
-_NEGATORS = frozenset(["no", "not", "n't", "never", "without", "neither", "nor", "cannot"])
-_NOTICES = frozenset(["sign", "signs", "zone", "symbol", "notice"])
-_NOT_NEGATING = frozenset(["only", "just", "one", "doubt", "less", "matter"])
+_ABBREVIATIONS = word_set("mr mrs ms dr st mt vs jr ave approx")
+_NEGATORS = word_set("no not n't never without neither nor cannot")
+_NOTICES = word_set("sign signs zone symbol notice")
+_NOT_NEGATING = word_set("only just one doubt less matter")
 
 
 class Sentence(Struct, gc=False):

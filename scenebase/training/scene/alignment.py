@@ -6,43 +6,16 @@ from itertools import islice, permutations
 from scenebase.lexicon.wordnet import lemma, synsets_of
 from scenebase.parsers.network import POINTED
 from scenebase.parsers.scene import labels
-from scenebase.parsers.scene.labels import ATTRIBUTE, OBJECT, PRONOUNS
+from scenebase.parsers.scene.labels import ATTRIBUTE, OBJECT, PRONOUNS, word_set
 from scenebase.parsers.scene.sentences import Sentence
 from scenebase.schema import Edge, Graph, normalise
 from scenebase.training.examples import Example
 from scenebase.training.scene.mentions import Mention, Paraphrases, Phrases
 
-_NOT_VERBS = frozenset(
-    [
-        "up",
-        "down",
-        "near",
-        "next",
-        "side",
-        "close",
-        "off",
-        "out",
-        "over",
-        "round",
-        "back",
-        "inside",
-        "outside",
-        "along",
-        "like",
-        "past",
-        "parallel",
-        "opposite",
-        "beside",
-        "top",
-        "left",
-        "right",
-        "on",
-        "in",
-        "at",
-        "by",
-        "front",
-    ]
-)
+_NOT_VERBS = word_set("""
+    up down near next side close off out over round back inside outside along like past parallel
+    opposite beside top left right on in at by front
+""")
 _FAR = 30
 _MAX_ORDERS = 120
 

@@ -6,35 +6,13 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from scenebase.parsers.scene.labels import MAX_WIDTH, PRONOUNS
+from scenebase.parsers.scene.labels import MAX_WIDTH, PRONOUNS, word_set
 from scenebase.parsers.scene.sentences import Sentence, split_words
 
 _SIMILAR = 78
-_FUNCTION_WORDS = frozenset(
-    [
-        ",",
-        "a",
-        "an",
-        "the",
-        "is",
-        "are",
-        "of",
-        "on",
-        "in",
-        "and",
-        "with",
-        "to",
-        "at",
-        "'s",
-        "by",
-        "has",
-        "have",
-        "this",
-        "that",
-        "for",
-        "there",
-    ]
-)
+_FUNCTION_WORDS = word_set("""
+    , a an the is are of on in and with to at 's by has have this that for there
+""")
 
 
 class Mention(NamedTuple):
