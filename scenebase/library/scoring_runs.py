@@ -58,7 +58,7 @@ class RunScore(Score):
             settings = replace(settings, profile=default_profile(graph for _, graph in sample))
         self.scorer = Scorer(settings, source.settings.get("signature") or source.parser)
 
-        identity = repr((self.signature, gold, self.split)).encode()
+        identity = repr((store.id, self.signature, gold, self.split)).encode()
         self._name = DERIVED_LOOKUPS + hashlib.sha256(identity).hexdigest()[:16]
         self._versions = [snapshot.version(name) for name in (run, gold, self._dataset)]
         self._shards: dict[int, dict[str, Any]] = {}

@@ -18,8 +18,12 @@ _PROFILE_FOR_KIND = {"scene": "exact", "syntax": "attachment", "flow": "flow"}
 
 
 def default_profile(predictions: Iterable[Scorable | None]) -> str:
-    """The first graph with nodes decides. A detector's has boxes, with scores or nothing else."""
+    """The first graph with nodes names it or implies it. A detector's has boxes, and scores
+    or nothing else.
+    """
     graph = next((each for each in predictions if isinstance(each, Graph) and each.nodes), Graph())
+    if (named := str(graph.extra.get("profile"))) in PROFILES:
+        return named
     scored = any(node.score is not None for node in graph.nodes)
     annotated = any(node.id is not None or node.synsets or node.attributes for node in graph.nodes)
     boxed = any(node.boxes and not node.spans for node in graph.nodes)

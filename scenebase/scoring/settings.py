@@ -20,6 +20,9 @@ PROFILES = {
     "predcls": ("detection", "Detection"),
     "attachment": ("attachment", "Attachment"),
     "flow": ("flow", "Flow"),
+    "grounding": ("grounding", "Grounding"),
+    "linking": ("grounding", "Linking"),
+    "events": ("grounding", "Events"),
 }
 AVERAGES = ("macro", "micro")
 REFERENCES = ("union", "best")

@@ -1,7 +1,7 @@
 """A scene graph as sets of tuples, and the profile that matches them exactly."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 from scenebase.loaders.notation import parse_facts
@@ -29,7 +29,6 @@ label_of = lru_cache(maxsize=1 << 16)(normalise)
 
 def written_tuples(notation: str) -> Tuples:
     """The tuples of a string, spelt as they stand there. No graph is built, for speed."""
-    facts: Iterable[list[str]]
     if _is_tidy(notation):
         facts = [fact.split(" , ") for fact in notation[2:-2].split(" ) , ( ")]
     else:
@@ -38,12 +37,13 @@ def written_tuples(notation: str) -> Tuples:
     attributes: set[Fact] = set()
     relations: set[Fact] = set()
     for fact in facts:
+        match fact:
+            case (name, "is", attribute) | (name, attribute):
+                attributes.add((name, attribute))
+            case (name, predicate, other):
+                names.add(other)
+                relations.add((name, predicate, other))
         names.add(fact[0])
-        if len(fact) == 3 and fact[1] != "is":
-            names.add(fact[2])
-            relations.add(tuple(fact))
-        elif len(fact) > 1:
-            attributes.add((fact[0], fact[-1]))
     return set(zip(names)), attributes, relations
 
 
