@@ -8,6 +8,7 @@ __version__ = "0.1.0"
 # Each name is imported on first use, so that the command line starts at once.
 _HOMES = {
     "library.api": ["Library", "open"],
+    "library.attachments": ["attach"],
     "library.parsing": ["parse"],
     "library.scoring": ["score", "score_captions"],
     "library.scoring_coco": ["Spice"],
@@ -23,6 +24,7 @@ __all__ = [name for names in _HOMES.values() for name in names]
 if TYPE_CHECKING:
     from scenebase.library.api import Library as Library
     from scenebase.library.api import open as open
+    from scenebase.library.attachments import attach as attach
     from scenebase.library.parsing import parse as parse
     from scenebase.library.scoring import score as score
     from scenebase.library.scoring import score_captions as score_captions

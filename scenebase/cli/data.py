@@ -104,6 +104,25 @@ def export(target: str, documents: tuple[str, ...], store: str | None, **options
 
 
 @click.command()
+@click.argument("file", type=click.Path(dir_okay=False))
+@click.option("--replace", is_flag=True, help="Write over FILE if it exists.")
+@store_option
+def backup(file: str, replace: bool, store: str | None) -> None:
+    """Save the whole store, but for picture files, to FILE (gzipped if it ends in .gz)."""
+    with opened(store) as library:
+        note(f"Saved {library.backup(file, replace=replace):,} documents to {file}.")
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False))
+@store_option
+def restore(file: str, store: str | None) -> None:
+    """Fill an empty store from a backup."""
+    with opened(store, create=True) as library:
+        print_counts(library.restore(file).counts)
+
+
+@click.command()
 @click.option("--run", help="This run.")
 @click.option("--dataset", help="This dataset, and documents that no other holds.")
 @click.option("--document", "documents", multiple=True, metavar="KEY", help="These documents.")

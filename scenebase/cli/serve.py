@@ -1,7 +1,10 @@
 """The `serve` command."""
 
+import signal
 import socket
+import threading
 from contextlib import suppress
+from ipaddress import ip_address
 
 import click
 
@@ -9,6 +12,8 @@ from scenebase.cli.data import note_load
 from scenebase.cli.options import note, opened, store_option
 from scenebase.schema import ScenebaseError
 from scenebase.service.limits import Limits
+
+_STOP_WITHIN_SECONDS = 30
 
 
 def _limits(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> Limits:
@@ -21,37 +26,78 @@ def _limits(context: click.Context, option: click.Parameter, given: tuple[str, .
 @click.command()
 @click.argument("paths", nargs=-1, metavar="[PATH...]")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    help="Off loopback, set SCENEBASE_READ_TOKEN or SCENEBASE_WRITE_TOKEN.",
+)
 @click.option("--open", "browse", is_flag=True, help="Open the page in a browser.")
 @click.option(
     "--limit", "limits", multiple=True, metavar="NAME=N", callback=_limits, help="Change a limit."
 )
+@click.option("--log-requests", is_flag=True, help="Log each request, not only faults.")
 @store_option
 def serve(
-    paths: tuple[str, ...], port: int, browse: bool, limits: Limits, store: str | None
+    paths: tuple[str, ...],
+    port: int,
+    host: str,
+    browse: bool,
+    limits: Limits,
+    log_requests: bool,
+    store: str | None,
 ) -> None:
-    """Load the paths, then serve the web app and /graphql on 127.0.0.1."""
+    """Load the paths, then serve the web app and /graphql.
+
+    Other commands can use the store meanwhile.
+    """
     import uvicorn
 
+    from scenebase.service.access import Tokens
     from scenebase.service.app import create_app
+    from scenebase.service.monitoring import log_as_json
 
-    with opened(store, create=True) as library, _listen(port) as listener:
+    tokens = Tokens.from_environment()
+    # SIGTERM unwinds as Ctrl+C does, so that the store is closed.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with (
+        suppress(KeyboardInterrupt),
+        _listen(host, port, tokens.required) as listener,
+        opened(store, create=True) as library,
+        library.store.shared(),
+    ):
         if paths:
             note_load(library.load(*paths))
-        address = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        config = uvicorn.Config(
-            create_app(library, limits), log_level="warning", server_header=False
-        )
+        log_as_json(requests=log_requests)
+        app = create_app(library, limits, tokens)
+        threading.Thread(target=library.prepare_search, daemon=True).start()
+        address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         note(f"Serving {address}/ and {address}/graphql. Ctrl+C stops.")
         if browse:
             click.launch(address)
-        with suppress(KeyboardInterrupt):
-            uvicorn.Server(config).run([listener])
+        config = uvicorn.Config(
+            app,
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            timeout_graceful_shutdown=_STOP_WITHIN_SECONDS,
+        )
+        uvicorn.Server(config).run([listener])
 
 
-def _listen(port: int) -> socket.socket:
+def _listen(host: str, port: int, has_token: bool) -> socket.socket:
     try:
-        listener = socket.create_server(("127.0.0.1", port))
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        address = socket.getaddrinfo(host, port, family)[0][4]
+        if not has_token and not ip_address(address[0]).is_loopback:
+            raise ScenebaseError(
+                f"On {host} anyone could use the store. Set SCENEBASE_WRITE_TOKEN or "
+                "SCENEBASE_READ_TOKEN, for instance to the output of `openssl rand -hex 24`."
+            )
+        listener = socket.create_server(address, family=family)
     except OSError as error:
-        raise ScenebaseError(f"Port {port} is not free: {error.strerror}. Try --port.") from error
+        raise ScenebaseError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port."
+        ) from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Self
 
+from scenebase.library.annotating import Annotating
 from scenebase.library.attachments import Attachments
 from scenebase.library.browsing import Browsing
 from scenebase.library.editing import Editing
@@ -33,6 +34,7 @@ class Library(
     Pairs,
     Attachments,
     Recipes,
+    Annotating,
 ):
     """An open store. Close it, or use it in a `with` block, to let another process have it."""
 

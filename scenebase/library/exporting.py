@@ -39,6 +39,10 @@ class Exporting(LibraryBase):
         loaders.write(format, _records(snapshot, selection, total), path)
         return total
 
+    def backup(self, target: str | os.PathLike[str], *, replace: bool = False) -> int:
+        """Dump the whole store at one commit, while others go on using it."""
+        return self.export(target, replace=replace)
+
 
 def _records(snapshot: Snapshot, selection: Filter, total: int) -> Iterator[Record]:
     chosen = snapshot.source(selection.source) if selection.source else None

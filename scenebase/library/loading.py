@@ -1,16 +1,14 @@
 """Files into the store, as datasets or as someone's predictions."""
 
-import gc
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import replace as changed
 from itertools import groupby
 from pathlib import Path
 
 from scenebase import loaders
-from scenebase.library.base import LibraryBase
+from scenebase.library.base import LibraryBase, collector_paused
 from scenebase.library.browsing import select
 from scenebase.library.predictions import load_run
 from scenebase.library.runs import claim_run
@@ -47,7 +45,7 @@ class Loading(LibraryBase):
         )
         report = LoadReport()
         files = [os.fspath(path) for path in paths]
-        with _collector_paused(), self.store.write() as work:
+        with collector_paused(), self.store.write() as work:
             if run:
                 dataset = dataset or _only_dataset(work)
                 select(work.view(), dataset, split=split)
@@ -57,16 +55,14 @@ class Loading(LibraryBase):
         report.counts.update(work.counts)
         return report
 
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Loading makes millions of lists and no cycles; collecting would double its time."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(max(thresholds[0], 5_000_000))
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
+    def restore(self, backup: str | os.PathLike[str]) -> LoadReport:
+        """Fill an empty store from a backup, which may come from the other engine."""
+        if self.store.snapshot().sources():
+            raise ScenebaseError(
+                f"The store {self.store.engine.name} is not empty. Restore into a new one, "
+                "or merge the backup into this one with `load`."
+            )
+        return self.load(backup, format="jsonl")
 
 
 def _only_dataset(work: Work) -> str:

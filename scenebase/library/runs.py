@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from msgspec.structs import replace as changed
 
 from scenebase.library.base import LibraryBase
@@ -61,7 +62,7 @@ class Runs(LibraryBase):
         split: str | None = None,
         model: str | Path | None = None,
         replace: bool = False,
-        on_progress: Callable[[int, int], None] | None = None,
+        on_progress: Callable[[int, int], None] = lambda done, total: None,
     ) -> RunReport:
         """Parse a dataset's texts and store the graphs as a run, which appears when it is whole.
 
@@ -75,7 +76,9 @@ class Runs(LibraryBase):
         source = Source(run, "run", dataset=dataset, split=split)
         loaded = _load(parser, model, source)
         # A function may have been edited since an earlier run, so it always starts afresh.
-        identity = repr((source, replace)) if isinstance(parser, str) else None
+        identity = (
+            msgspec.json.encode((source, replace)).decode() if isinstance(parser, str) else None
+        )
 
         with self.store.write(resumable=identity) as work:
             view = work.view()
@@ -97,9 +100,17 @@ class Runs(LibraryBase):
                         work.flush()
                         saved = time.monotonic()
                     bar.update(count)
-                    if on_progress:
+                    try:
                         on_progress(parsed, total)
+                    except BaseException:
+                        work.flush()
+                        raise
         return RunReport(run, parsed, total - parsed)
+
+    def unfinished_runs(self) -> list[Source]:
+        """Runs that are being made or were interrupted; `predict` resumes the latter."""
+        names = self.store.interrupted()
+        return [msgspec.json.decode(name, type=tuple[Source, bool])[0] for name in names]
 
 
 def _text_steps(parser: Any, view: Snapshot, selection: Filter, run: str) -> Iterator[Step]:

@@ -4,6 +4,7 @@ Fields hold what the source said, in its spelling and order; `normalise` gives t
 compared. `extra` keeps, as JSON values, whatever else a format needs to be written back.
 """
 
+from importlib import import_module
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -124,3 +125,8 @@ class Graph(Model):
     def key(self) -> str:
         """Unique within a store."""
         return f"{self.document}#{self.ref}"
+
+    def _repr_svg_(self) -> str:
+        """For Jupyter. Drawing is a higher layer, so it is found by name and only when asked."""
+        svg: str = import_module("scenebase.drawing").graph_svg(self)
+        return svg

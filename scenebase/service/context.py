@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Generic, TypeVar
 
+import msgspec
 import strawberry
 
 from scenebase.library.api import Library
@@ -20,6 +21,9 @@ from scenebase.store import Filter, Snapshot
 
 T = TypeVar("T", Document, Text, Graph)
 Items = TypeVar("Items", bound=Sequence[object])
+Value = TypeVar("Value")
+
+_CHARACTERS_PER_ITEM = 200
 
 
 class Context:
@@ -58,6 +62,13 @@ class Context:
         self.limits.check("items", self._items)
         self.limits.check("seconds", time.monotonic() - self._started)
         return items
+
+    def weigh(self, value: Value) -> Value:
+        """The same for a long text or JSON value, which nested fields could repeat many times."""
+        if value:
+            size = len(value if isinstance(value, str) else msgspec.json.encode(value))
+            self.spend(range(size // _CHARACTERS_PER_ITEM))
+        return value
 
 
 class _ByDocument(Generic[T]):

@@ -3,31 +3,54 @@
 import logging
 from typing import Any
 
+import msgspec
 import strawberry
 from graphql import GraphQLError
-from strawberry.extensions import MaxAliasesLimiter, MaxTokensLimiter, QueryDepthLimiter
+from strawberry.exceptions import MissingQueryError
+from strawberry.extensions import MaxTokensLimiter
+from strawberry.schema.exceptions import CannotGetOperationTypeError, InvalidOperationTypeError
 from strawberry.tools import merge_types
+from strawberry.types.graphql import OperationType
 
 from scenebase.schema import Conflict, NotFound, ScenebaseError
+from scenebase.service.annotating import AnnotatingMutation, AnnotatingQuery
 from scenebase.service.attachments import AttachmentQuery
 from scenebase.service.browsing import BrowsingQuery
 from scenebase.service.context import Context
 from scenebase.service.editing import EditingMutation
 from scenebase.service.limits import LimitExceeded, Limits
+from scenebase.service.overview import OverviewQuery
+from scenebase.service.query_shape import QueryShape
 from scenebase.service.recipes import RecipesQuery
 from scenebase.service.runs import RunsMutation, RunsQuery
 from scenebase.service.scoring import ScoringQuery
 from scenebase.service.searching import SearchingQuery
-from scenebase.store.engine import StoreError
+from scenebase.store.engine import QueryTimeout, StoreError
 
 _log = logging.getLogger(__name__)
 _CODES = {NotFound: "NOT_FOUND", Conflict: "CONFLICT", LimitExceeded: "LIMIT"}
 _ERRORS_SHOWN = 20
 
 Query = merge_types(
-    "Query", (BrowsingQuery, RunsQuery, SearchingQuery, ScoringQuery, AttachmentQuery, RecipesQuery)
+    "Query",
+    (
+        BrowsingQuery,
+        RunsQuery,
+        SearchingQuery,
+        ScoringQuery,
+        AttachmentQuery,
+        RecipesQuery,
+        AnnotatingQuery,
+        OverviewQuery,
+    ),
 )
-Mutation = merge_types("Mutation", (EditingMutation, RunsMutation))
+Mutation = merge_types("Mutation", (EditingMutation, RunsMutation, AnnotatingMutation))
+
+
+class Operation(msgspec.Struct, rename="camel"):
+    query: str
+    variables: dict[str, Any] | None = None
+    operation_name: str | None = None
 
 
 class _Schema(strawberry.Schema):
@@ -41,33 +64,49 @@ def build_schema(limits: Limits) -> strawberry.Schema:
         Mutation,
         extensions=[
             lambda: MaxTokensLimiter(limits.query_tokens),
-            lambda: QueryDepthLimiter(limits.depth),
-            lambda: MaxAliasesLimiter(limits.aliases),
+            lambda: QueryShape(limits),
         ],
     )
 
 
 def execute(
-    schema: strawberry.Schema,
-    context: Context,
-    query: str,
-    variables: dict[str, Any] | None,
-    operation: str | None,
+    schema: strawberry.Schema, context: Context, operation: Operation, may_write: bool
 ) -> dict[str, Any]:
-    result = schema.execute_sync(query, variables, context, operation_name=operation)
+    try:
+        result = schema.execute_sync(
+            operation.query,
+            operation.variables,
+            context,
+            operation_name=operation.operation_name,
+            allowed_operation_types=list(OperationType) if may_write else [OperationType.QUERY],
+        )
+    except InvalidOperationTypeError:
+        return _refused("FORBIDDEN", "Changing the store needs the write token.")
+    except (CannotGetOperationTypeError, MissingQueryError):
+        return _refused("BAD_QUERY", "The request has no operation, or none of that name.")
     answer: dict[str, Any] = {"data": result.data}
     if result.errors:
-        answer["errors"] = [_shown(error) for error in result.errors[:_ERRORS_SHOWN]]
+        answer["errors"] = [_shown(e, context.limits) for e in result.errors[:_ERRORS_SHOWN]]
     return answer
 
 
-def _shown(error: GraphQLError) -> dict[str, Any]:
-    cause = error.original_error
-    shown: dict[str, Any] = dict(error.formatted)
+def _refused(code: str, message: str) -> dict[str, Any]:
+    return {"data": None, "errors": [{"message": message, "extensions": {"code": code}}]}
+
+
+def _shown(error: GraphQLError, limits: Limits) -> dict[str, Any]:
+    cause, message = error.original_error, error.message
+    if isinstance(cause, QueryTimeout):
+        cause = limits.refusal("seconds")
+    elif isinstance(cause, RecursionError):
+        cause = limits.refusal("depth")
+    elif cause is None and "tokens. Parsing aborted" in message:
+        cause = limits.refusal("query_tokens")
     if cause is None or isinstance(cause, GraphQLError):
-        return shown
-    if isinstance(cause, ScenebaseError) and not isinstance(cause, StoreError):
-        return shown | {"extensions": {"code": _CODES.get(type(cause), "BAD_INPUT")}}
-    _log.error("A request failed at %s", error.path, exc_info=cause)
-    message = "The server could not answer. Its log has the cause."
-    return shown | {"message": message, "extensions": {"code": "INTERNAL"}}
+        code = "BAD_QUERY"
+    elif isinstance(cause, ScenebaseError) and not isinstance(cause, StoreError):
+        code, message = _CODES.get(type(cause), "BAD_INPUT"), str(cause)
+    else:
+        _log.error("A request failed at %s", error.path, exc_info=cause)
+        code, message = "INTERNAL", "The server could not answer. Its log has the cause."
+    return {**error.formatted, "message": message, "extensions": {"code": code}}

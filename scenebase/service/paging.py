@@ -49,7 +49,8 @@ class Connection(Generic[T]):
         return self.read()[1]
 
     @strawberry.field(description="On all pages together.")
-    def total_count(self) -> int:
+    def total_count(self, info: Info) -> int:
+        info.context.spend([self])
         return self.count()
 
 

@@ -24,6 +24,14 @@ class Job:
     error: str | None
 
 
+@strawberry.type
+class UnfinishedRun:
+    name: str
+    dataset: str
+    parser: str
+    split: str | None
+
+
 def _job(info: Info, id: str) -> jobs.Job:
     if job := info.context.jobs.find(id):
         return job
@@ -44,6 +52,10 @@ class RunsQuery:
     @returns(list[Job], "This server's recent jobs, oldest first.")
     def jobs(self, info: Info) -> Any:
         return info.context.spend(info.context.jobs.all())
+
+    @returns(list[UnfinishedRun], "Runs being made or interrupted. `startRun` resumes the latter.")
+    def unfinished_runs(self, info: Info) -> Any:
+        return info.context.spend(info.context.library.unfinished_runs())
 
 
 @strawberry.type

@@ -22,6 +22,13 @@ def returns(graphql_type: Any, description: str | None = None) -> Any:
     return strawberry.field(graphql_type=graphql_type, description=description)
 
 
+def _weighed(name: str, graphql_type: Any) -> Any:
+    def resolve(record: Parent[Any], info: Info) -> Any:
+        return info.context.weigh(getattr(record, name))
+
+    return strawberry.field(resolve, graphql_type=graphql_type)
+
+
 class PlacedNode:
     __slots__ = ("graph", "index", "node")
 
@@ -90,7 +97,7 @@ class Node:
     score: float | None
     chain: str | None
     negated: bool
-    extra: JSON
+    extra: JSON = _weighed("extra", JSON)
     graph: "Graph"
 
     @returns(list[Attribute])
@@ -117,7 +124,7 @@ class Edge:
     synsets: list[str]
     score: float | None
     spans: list[Span]
-    extra: JSON
+    extra: JSON = _weighed("extra", JSON)
     graph: "Graph"
 
     @returns(Node)
@@ -137,7 +144,7 @@ class Graph:
     source: str = strawberry.field(description="Its dataset or run; empty if it is not stored.")
     author: str | None
     split: str | None
-    extra: JSON
+    extra: JSON = _weighed("extra", JSON)
 
     @strawberry.field(description="Null if it is not stored.")
     @staticmethod
@@ -147,8 +154,7 @@ class Graph:
     @strawberry.field(description="The graph in FACTUAL's notation.")
     @staticmethod
     def notation(graph: Parent[schema.Graph], info: Info, identifiers: bool = False) -> str:
-        info.context.spend(graph.edges)
-        return format_graph(graph, identifiers=identifiers)
+        return info.context.weigh(format_graph(graph, identifiers=identifiers))
 
     @returns(list[Node])
     @staticmethod
@@ -192,7 +198,7 @@ class Text:
     key: str
     ref: str = strawberry.field(description="Its name within its document.")
     id: str
-    content: str
+    content: str = _weighed("content", str)
     dataset: str
     kind: str
     language: str
@@ -200,7 +206,7 @@ class Text:
     step: int | None
     box: Box | None
     original: str | None = strawberry.field(description="The `ref` of the text it translates.")
-    extra: JSON
+    extra: JSON = _weighed("extra", JSON)
 
     @returns(Optional["Document"])
     @staticmethod
@@ -260,7 +266,7 @@ class Document:
     key: str = strawberry.field(description="A collection and an id, as in `vg:2325192`.")
     id: str
     kind: str = strawberry.field(description="image or recipe")
-    fields: JSON
+    fields: JSON = _weighed("fields", JSON)
 
     @strawberry.field
     @staticmethod

@@ -11,15 +11,24 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 import filelock
 import ladybug
 
-from scenebase.store.engine import Columns, Rows, StoreError, Transaction
+from scenebase.store.engine import (
+    Columns,
+    QueryTimeout,
+    Rows,
+    StoreError,
+    StoreHeld,
+    Transaction,
+    read_seconds,
+)
 from scenebase.store.tables import EDGES, NODE_TABLES, NODES, Table
+from scenebase.store.turns import Turns
 
 T = TypeVar("T")
 
@@ -30,16 +39,17 @@ _FILES = ("owner", "graph.lbug", "bodies.sqlite", "cache", ".")
 
 
 class EmbeddedEngine:
-    exclusive = True
     batch_size = 600_000
 
     def __init__(self, folder: Path) -> None:
         self.name = str(folder)
         self.queries = 0
         self.pictures: Path | None = folder / "pictures"
-        self._folder = folder
-        # A checkpoint fails if a reader outlasts its patience, so queries take turns.
-        self._graph_turn = threading.RLock()
+        self.folder = folder
+        self.guests: set[object] = set()
+        """Connections of other processes; see `handover`."""
+        # A commit's checkpoint fails if a reader outlasts its patience, so they take turns.
+        self._turns = Turns()
         self._bodies_turn = threading.Lock()
         with self._failures():
             self._ownership = _take_ownership(folder)
@@ -56,6 +66,10 @@ class EmbeddedEngine:
             except BaseException:
                 self._ownership.release()
                 raise
+
+    @property
+    def exclusive(self) -> bool:
+        return not self.guests
 
     def has_tables(self) -> bool:
         return bool(self.read("CALL show_tables() RETURN name"))
@@ -74,12 +88,14 @@ class EmbeddedEngine:
         self.transact(create)
 
     def read(self, cypher: str, **parameters: Any) -> Rows:
-        with self._connection() as connection:
+        with self._turns.reading(), self._connection() as connection:
             self.queries += 1
+            if seconds := read_seconds.get():
+                connection.set_query_timeout(max(1, int(seconds * 1000)))
             return _Statements(connection).run(cypher, **parameters)
 
     def transact(self, job: Callable[[Transaction], T]) -> T:
-        with self._connection() as connection:
+        with self._turns.writing(), self._connection() as connection:
             statements = _Statements(connection)
             statements.run("BEGIN TRANSACTION")
             result = job(statements)
@@ -102,10 +118,10 @@ class EmbeddedEngine:
             file.executemany("DELETE FROM bodies WHERE id >= ? AND id < ?", ranges)
 
     def cache_folder(self, store_id: str) -> Path:
-        return self._folder / "cache"
+        return self.folder / "cache"
 
     def close(self) -> None:
-        with self._graph_turn, self._bodies_turn:
+        with self._turns.writing(), self._bodies_turn:
             self._database.close()
             self._bodies.close()
             self._ownership.release()
@@ -114,7 +130,7 @@ class EmbeddedEngine:
     def _connection(self) -> Iterator[ladybug.Connection]:
         # A connection keeps every statement it prepared, with its parameters, so none is reused.
         # Closing one rolls back what it left unfinished.
-        with self._graph_turn, self._failures(), ladybug.Connection(self._database) as connection:
+        with self._failures(), ladybug.Connection(self._database) as connection:
             yield connection
 
     @contextmanager
@@ -127,6 +143,8 @@ class EmbeddedEngine:
         try:
             yield
         except (RuntimeError, sqlite3.Error, OSError) as error:
+            if str(error) == "Interrupted.":
+                raise QueryTimeout("A query ran past its time limit.") from error
             remedy = (
                 "Give it more memory with SCENEBASE_BUFFER_MB."
                 if "buffer pool" in str(error)
@@ -195,15 +213,22 @@ def _take_ownership(folder: Path) -> filelock.BaseFileLock:
             f"{folder} holds other files and is not a scenebase store. Name a new or empty folder."
         )
     lock = filelock.FileLock(folder / "owner.lock", thread_local=False)
-    note = folder / "owner.txt"
     try:
         lock.acquire(blocking=False)
     except filelock.Timeout:
-        owner = note.read_text() if note.exists() else "another process"
-        raise StoreError(
-            f"The store {folder} is held by {owner}. One process owns an embedded store: "
-            "wait for it or stop it, or use Neo4j to share a store."
-        ) from None
+        raise held_elsewhere(folder) from None
     command = " ".join([Path(sys.argv[0]).name, *sys.argv[1:]])[:200]
-    note.write_text(f"process {os.getpid()} ({ascii(command)[1:-1]}) since {time.ctime()}")
+    owner = f"process {os.getpid()} ({ascii(command)[1:-1]}) since {time.ctime()}"
+    # The note is a courtesy; a full disk must not keep anyone from reading or deleting.
+    with suppress(OSError):
+        (folder / "owner.txt").write_text(owner)
     return lock
+
+
+def held_elsewhere(folder: Path) -> StoreHeld:
+    note = folder / "owner.txt"
+    owner = note.read_text() if note.exists() else "another process"
+    return StoreHeld(
+        f"The store {folder} is held by {owner}. "
+        "One process owns an embedded store: wait for it, or stop it."
+    )

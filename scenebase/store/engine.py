@@ -1,6 +1,8 @@
 """What an engine provides. All that the two engines share is Cypher, and lives elsewhere."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
@@ -16,6 +18,27 @@ class StoreError(ScenebaseError):
     """The database cannot be reached, or failed."""
 
 
+class StoreHeld(StoreError):
+    """Another process owns the embedded store."""
+
+
+class QueryTimeout(ScenebaseError):
+    """A read ran past its `time_limit`."""
+
+
+read_seconds: ContextVar[float | None] = ContextVar("read_seconds", default=None)
+
+
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    """Within the block, the database interrupts any read that takes longer."""
+    token = read_seconds.set(seconds)
+    try:
+        yield
+    finally:
+        read_seconds.reset(token)
+
+
 class Transaction(Protocol):
     def run(self, cypher: str, **parameters: Any) -> Rows: ...
 
@@ -29,14 +52,16 @@ class Transaction(Protocol):
 class Engine(Protocol):
     name: str
     """The store's location, with no password."""
-    exclusive: bool
-    """Whether this is the only process that can have the store open."""
     batch_size: int
     """Rows that one transaction should add."""
     pictures: Path | None
     """A lasting folder for pictures out of archives, if the store has one."""
     queries: int
     """Reads so far."""
+
+    @property
+    def exclusive(self) -> bool:
+        """Whether this is the only process that can be using the store."""
 
     def create_tables(self) -> None: ...
 

@@ -12,7 +12,14 @@ import neo4j
 from neo4j.exceptions import AuthError, DriverError, Neo4jError
 
 from scenebase.lexicon import cache_folder
-from scenebase.store.engine import Columns, Rows, StoreError, Transaction
+from scenebase.store.engine import (
+    Columns,
+    QueryTimeout,
+    Rows,
+    StoreError,
+    Transaction,
+    read_seconds,
+)
 from scenebase.store.tables import EDGES, NODE_TABLES, NODES, STATE, Table
 
 T = TypeVar("T")
@@ -33,7 +40,6 @@ class Neo4jEngine:
         self.name = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
         self.queries = 0
         self._database = parts.path.strip("/") or None
-        # Bookmarks make a cluster's followers show this process its own writes.
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
         user = unquote(parts.username or "") or os.environ.get("NEO4J_USERNAME", "neo4j")
         password = unquote(parts.password or "") or os.environ.get("NEO4J_PASSWORD", "")
@@ -68,10 +74,17 @@ class Neo4jEngine:
 
     def read(self, cypher: str, **parameters: Any) -> Rows:
         self.queries += 1
+
+        @neo4j.unit_of_work(timeout=read_seconds.get())
+        def query(transaction: neo4j.ManagedTransaction) -> Rows:
+            return _Statements(transaction, self._prefix).run(cypher, **parameters)
+
         with self._session() as session:
-            return session.execute_read(
-                lambda tx: _Statements(tx, self._prefix).run(cypher, **parameters)
-            )
+            # On a cluster the leader says which commit is the latest, whichever replica made it,
+            # and its bookmark then holds later reads back until a follower has that commit.
+            on_leader = STATE.label in cypher
+            rows: Rows = (session.execute_write if on_leader else session.execute_read)(query)
+            return rows
 
     def transact(self, job: Callable[[Transaction], T]) -> T:
         with self._session() as session:
@@ -118,6 +131,8 @@ class Neo4jEngine:
                 "Set NEO4J_PASSWORD, and NEO4J_USERNAME if it is not neo4j."
             ) from error
         except (DriverError, Neo4jError) as error:
+            if isinstance(error, Neo4jError) and "TimedOut" in (error.code or ""):
+                raise QueryTimeout("A query ran past its time limit.") from error
             raise StoreError(
                 f"Neo4j at {self.name} failed: {str(error).splitlines()[0]} "
                 "Check the address, and that the server is running."

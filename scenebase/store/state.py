@@ -22,7 +22,7 @@ class Lease(msgspec.Struct):
 
     base: int
     """The commit that it started from."""
-    expires: float
+    renewed: float
     resumable: str | None = None
     """The name under which an interrupted write can be taken up again."""
     holder: str = ""
@@ -30,7 +30,17 @@ class Lease(msgspec.Struct):
     retires: bool = False
 
     def renew(self) -> None:
-        self.expires = time.time() + (RESUMABLE_SECONDS if self.resumable else LEASE_SECONDS)
+        self.renewed = time.time()
+
+    @property
+    def live(self) -> bool:
+        return not self.abandoned and time.time() - self.renewed < LEASE_SECONDS
+
+    @property
+    def dead(self) -> bool:
+        """Neither live nor waiting to be resumed."""
+        waits = self.resumable and time.time() - self.renewed < RESUMABLE_SECONDS
+        return self.abandoned or not (self.live or waits)
 
 
 class State(msgspec.Struct):
@@ -79,8 +89,7 @@ def update(engine: Engine, job: Callable[[Transaction, State], T]) -> T:
     """Run `job` as the only writer, and keep its changes to the state."""
 
     def locked(transaction: Transaction) -> T:
-        transaction.run("MATCH (s:SbState) SET s.turn = s.turn + 1")
-        state = _decode(transaction.run(_READ))
+        state = _decode(transaction.run("MATCH (s:SbState) SET s.turn = s.turn + 1 RETURN s.json"))
         result = job(transaction, state)
         transaction.run("MATCH (s:SbState) SET s.json = $json", json=_encode(state))
         return result

@@ -4,13 +4,13 @@ import threading
 import time
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from scenebase.schema import Conflict
 from scenebase.schema.progress import progress
 from scenebase.store import state, sweeper
-from scenebase.store.engine import Engine, StoreError, Transaction
+from scenebase.store.engine import Engine, StoreError, StoreHeld, Transaction
 from scenebase.store.journal import Journal
 from scenebase.store.snapshot import Snapshot
 from scenebase.store.work import Work
@@ -27,7 +27,16 @@ def _connect(location: str | Path) -> Engine:
         return Neo4jEngine(str(location))
     from scenebase.store.embedded import EmbeddedEngine
 
-    return EmbeddedEngine(Path(location).expanduser().absolute())
+    folder = Path(location).expanduser().absolute()
+    try:
+        return EmbeddedEngine(folder)
+    except StoreHeld as held:
+        from scenebase.store.handover import GuestEngine
+
+        try:
+            return GuestEngine(folder)
+        except (OSError, ValueError):
+            raise held from None
 
 
 class Store:
@@ -98,6 +107,25 @@ class Store:
                     if time.monotonic() > deadline:
                         break
         return removed
+
+    def interrupted(self) -> list[str]:
+        """The names of the resumable writes that have not committed."""
+        leases = state.current(self.engine).pending.values()
+        return [lease.resumable for lease in leases if lease.resumable and not lease.abandoned]
+
+    @contextmanager
+    def shared(self) -> Iterator[None]:
+        """Within the block, this user's other processes can open an embedded store too."""
+        if is_url(self.engine.name):
+            yield
+            return
+        from scenebase.store.embedded import EmbeddedEngine, held_elsewhere
+        from scenebase.store.handover import Host
+
+        if not isinstance(self.engine, EmbeddedEngine):
+            raise held_elsewhere(Path(self.engine.name))
+        with closing(Host(self.engine)):
+            yield
 
     def close(self) -> None:
         self.engine.close()

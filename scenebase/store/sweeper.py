@@ -29,7 +29,7 @@ def sweep(engine: Engine, oldest_read: int) -> Iterator[int]:
 
 def _sweep_abandoned(engine: Engine) -> Iterator[int]:
     def dead(now: State) -> list[int]:
-        return [w for w, lease in now.pending.items() if lease.abandoned or lease.expires < started]
+        return [work for work, lease in now.pending.items() if lease.dead]
 
     def fence(_: Transaction, now: State) -> list[int]:
         for work in dead(now):
@@ -43,7 +43,6 @@ def _sweep_abandoned(engine: Engine) -> Iterator[int]:
             )
         now.pending.pop(work, None)
 
-    started = time.time()
     for work in state.update(engine, fence) if dead(state.current(engine)) else ():
         low, high = id_range(work)
         for table in (*REVISIONS, CHANGES):
@@ -62,7 +61,7 @@ def _sweep_retired(engine: Engine, oldest_read: int) -> Iterator[int]:
             "MATCH (c:SbCommit) WHERE c.id > $after AND c.id <= $until AND c.at <= $before "
             "AND c.retires RETURN c.id AS id, c.work ORDER BY id LIMIT $limit",
             after=now.cleared,
-            until=min(oldest_read, _oldest_base(now)),
+            until=min([oldest_read, *(each.base for each in now.pending.values() if each.live)]),
             before=int(time.time()) - (0 if engine.exclusive else GRACE_SECONDS),
             limit=_COMMITS_AT_ONCE,
         )
@@ -80,9 +79,10 @@ def _trim_log(engine: Engine) -> Iterator[int]:
         now.log_start = max(now.log_start, until)
 
     now = state.current(engine)
-    until = min(now.commit - LOGGED_COMMITS, _oldest_base(now))
+    until = min([now.commit - LOGGED_COMMITS, *(each.base for each in now.pending.values())])
     if until - now.log_start >= _COMMITS_AT_ONCE:
         state.update(engine, advance)
+        now.log_start = until
     # A commit stays listed until what it hid has been removed.
     old = "MATCH (c:SbCommit) WHERE c.id <= $until AND (c.id <= $cleared OR NOT c.retires)"
     marks = {"until": now.log_start, "cleared": now.cleared}
@@ -91,10 +91,6 @@ def _trim_log(engine: Engine) -> Iterator[int]:
     ):
         yield from _remove(engine, CHANGES, "r.work IN $works", works=[row[1] for row in rows])
         state.update(engine, partial(_delete, {COMMITS: [row[0] for row in rows]}))
-
-
-def _oldest_base(now: State) -> int:
-    return min((x.base for x in now.pending.values() if not x.abandoned), default=now.commit)
 
 
 def _remove(engine: Engine, table: Table, condition: str, **parameters: Any) -> Iterator[int]:

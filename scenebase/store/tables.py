@@ -5,8 +5,6 @@ as compressed JSON, beside the properties that queries filter on. The nodes and 
 graph are also database nodes and relationships.
 """
 
-from dataclasses import dataclass
-
 # A row's id starts with the number of the write that made it, so one write's rows are one range.
 SEQUENCE_BITS = 36
 
@@ -15,12 +13,10 @@ def id_range(work: int) -> tuple[int, int]:
     return work << SEQUENCE_BITS, (work + 1) << SEQUENCE_BITS
 
 
-@dataclass(frozen=True, eq=False)
 class Table:
-    label: str
-    columns: dict[str, str]
-    indexed: tuple[str, ...] = ()
-    """Properties that Neo4j indexes, besides `id`; LadybugDB scans its columns instead."""
+    def __init__(self, label: str, columns: dict[str, str], indexed: tuple[str, ...] = ()) -> None:
+        """Neo4j indexes `id` and the `indexed` properties; LadybugDB scans its columns instead."""
+        self.label, self.columns, self.indexed = label, columns, indexed
 
     def seek(self, row: str, column: str, value: str) -> str:
         """A MATCH by an indexed property, with a hint that only Neo4j reads.
