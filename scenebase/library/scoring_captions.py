@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
 from scenebase.library.browsing import select
+from scenebase.loaders.notation import NotationError, parse_graph
 from scenebase.parsers import load_parser
 from scenebase.schema import Document, Graph, InputError, Text
 from scenebase.schema.progress import progress
@@ -27,6 +29,7 @@ def parse_and_score(
     pairs: list[Pair], notes: list[str], settings: Settings, model: str | Path | None
 ) -> Score:
     parser = load_parser("scene", model)
+    pairs = [replace(pair, gold=list(map(_graph_if_notation, pair.gold))) for pair in pairs]
     sides = (side for pair in pairs for side in (pair.predicted, *pair.gold))
     captions = list(dict.fromkeys(side for side in sides if isinstance(side, str)))
     parses = progress(parser.stream(captions), label="Parsing", unit="texts", total=len(captions))
@@ -82,6 +85,13 @@ def from_store(
         {keys.get(str(id), id): caption for id, caption in captions.items()},
         {key: each for key, each in references.items() if each},
     )
+
+
+def _graph_if_notation(reference: Scorable) -> Scorable:
+    if isinstance(reference, str) and reference.lstrip().startswith("("):
+        with suppress(NotationError):
+            return parse_graph(reference)
+    return reference
 
 
 def _references(graphs: Iterable[Graph], texts: Iterable[Text]) -> list[Scorable]:

@@ -46,14 +46,11 @@ class File:
         if split:
             self.parts = [_in_split(part, split) for part in self.parts]
         self.parts = [part for part in self.parts if part.graphs or (captions and part.texts)]
+        if not self.parts and split:
+            raise InputError(path, None, f"it has nothing in the split {split!r}", "Check --split.")
         if not self.parts:
-            raise InputError(
-                path,
-                None,
-                f"it holds no {'captions' if captions else 'graphs'}"
-                + (f" of the split {split!r}" if split else ""),
-                "Check the file." if captions else "To score captions, say --captions.",
-            )
+            remedy = "Check the file." if captions else "To score captions, say --captions."
+            raise InputError(path, None, f"it holds no {'texts' if captions else 'graphs'}", remedy)
 
     def _read(self, gold: "File") -> None:
         report = loaders.LoadReport()

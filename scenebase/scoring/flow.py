@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 
-from scenebase.schema import Graph, Node
+from scenebase.schema import Graph, Node, ScenebaseError
 from scenebase.schema.labels import FLOW_LABELS
 from scenebase.scoring.profile import Fact, Match, Profile, Scorable, as_graph, keyed_overlap
 
@@ -23,6 +23,8 @@ class Flow(Profile):
 
 
 def _facts(graph: Graph) -> list[dict[Hashable, Fact]]:
+    if graph.nodes and graph.kind != "flow":
+        raise ScenebaseError(f"This is a {graph.kind} graph. Leave out the flow profile.")
     places = [_place(node) for node in graph.nodes]
     entities: dict[Hashable, Fact] = {
         (place, node.tag): (node.name, node.tag or "")

@@ -15,6 +15,7 @@ def test_captions_against_captions_or_a_graph():
     assert "profile:caption" in result.signature
     assert "parser:scene" in result.signature
     assert score_captions("a red car", parse_graph("( car , is , red )")).f1 == 1
+    assert score_captions("a red car", "( car , is , red )").f1 == 1
 
 
 def test_files_of_lines_and_of_coco_results(tmp_path):

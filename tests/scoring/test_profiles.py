@@ -134,6 +134,7 @@ def test_graphs_without_synsets_are_not_a_perfect_synset_match():
         (None, 3, {}, "Give two graphs"),
         ([], [], {}, "nothing to score"),
         (RIDER, RIDER, {"profile": "spice"}, "Choose from exact"),
+        (RIDER, RIDER, {"profile": "flow"}, "This is a scene graph"),
         (RIDER, RIDER, {"profile": "sgdet"}, "has no boxes"),
     ],
 )
