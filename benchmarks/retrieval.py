@@ -13,6 +13,7 @@ import bm25s
 import numpy as np
 from nltk.stem import SnowballStemmer
 
+from benchmarks import retrieval_speed
 from benchmarks import retrieval_tasks as tasks
 from benchmarks.table import Row
 from scenebase.lexicon import cache_folder
@@ -41,6 +42,7 @@ def rows(data: Path, quick: bool) -> Iterator[Row]:
     if not quick:
         yield from paragraph_rows(data)
     yield from caption_rows(data, ("val",) if quick else ("train", "val"))
+    yield from retrieval_speed.rows(data, quick)
 
 
 def paragraph_rows(data: Path) -> Iterator[Row]:

@@ -75,7 +75,8 @@ def print_synsets(found: Sequence[FoundSynset]) -> None:
         score = "" if each.score is None else f"  {each.score:.2f}"
         click.echo(f"{each.id}{score}  {', '.join(each.lemmas)}: {each.gloss}")
         details = [f"a kind of {', '.join(each.hypernyms)}"] if each.hypernyms else []
-        details += [f"{each.count:,} uses, as in {', '.join(each.examples)}"] if each.count else []
+        times = "once" if each.count == 1 else f"{each.count:,} times"
+        details += [f"used {times}, in {', '.join(each.examples)}"] if each.count else []
         if details:
             click.echo(printable(f"    {'; '.join(details)}"))
 

@@ -90,6 +90,10 @@ class Searching(LibraryBase):
             text, k, finder, pos=pos, in_use=in_use, offset=offset, examples=examples
         )
 
+    def prepare_search(self) -> None:
+        """Load the models and bring the index up to date now, as the first search would."""
+        self.search("a dog", explain=False)
+
     def finder(self, snapshot: Snapshot | None = None, **filters: Unpack[Filters]) -> "Finder":
         """Answers many queries at one commit, applying the filters once."""
         from scenebase.library.searching_finder import Finder

@@ -3,7 +3,7 @@
 from scenebase.lexicon import wordnet
 from scenebase.library.searching_finder import Finder, check_counts
 from scenebase.retrieval import synsets
-from scenebase.retrieval.query import check_length
+from scenebase.retrieval.query import check_readable
 from scenebase.retrieval.results import FoundSynset
 from scenebase.schema import NotFound, ScenebaseError
 
@@ -15,7 +15,7 @@ def ranked_synsets(
     if pos and pos not in wordnet.PARTS_OF_SPEECH:
         raise NotFound(f"There is no part of speech {pos!r}. Choose n, v, a or r.")
     if text is not None:
-        check_length(text)
+        check_readable(text)
         if not text.strip():
             raise ScenebaseError('The query is empty. Give a word or a description, as in "puppy".')
     counts = finder.usage.counts if finder and (in_use or text is None) else {}

@@ -21,10 +21,10 @@ _ROWS_AT_ONCE = 8192
 class _Scan:
     """Matches a few thousand documents at a time, so that memory does not grow with the total."""
 
-    def __init__(self, index: Index, pattern: Pattern, seconds: float) -> None:
-        self._index, self._pattern, self._seconds = index, pattern, seconds
+    def __init__(self, index: Index, pattern: Pattern) -> None:
+        self._index, self._pattern = index, pattern
         self._labels = Labels(index.vocabulary)
-        self._deadline = time.monotonic() + seconds
+        self._deadline = time.monotonic() + MAX_SECONDS
 
     def over(self, rows: Array | slice, allowed: Flags) -> Iterator[tuple[Array, Columns, Columns]]:
         """For each batch: the place among `rows` of each match, its nodes as numbered within
@@ -43,7 +43,7 @@ class _Scan:
                 continue
             except TimeoutError:
                 raise ScenebaseError(
-                    f"The pattern took over {self._seconds:g} seconds, which is the limit. "
+                    f"The pattern took over {MAX_SECONDS} seconds, which is the limit. "
                     "Name more of its nodes, or filter the documents."
                 ) from None
             nodes = {node: found[node] for node in self._pattern.present.nodes}
@@ -60,12 +60,11 @@ def match(
     allowed: Flags | None,
     page: slice,
     facet_size: int,
-    seconds: float = MAX_SECONDS,
 ) -> Matches:
     """Matches are in the order of their documents' keys, and then of their nodes."""
     collection = view.collection
     index, names = collection.index, collection.index.vocabulary.names.items
-    scan = _Scan(index, pattern, seconds)
+    scan = _Scan(index, pattern)
     counts = np.zeros(len(index.keys), np.int64)
     columns = [*pattern.present.nodes, *pattern.variables]
     tallies = {column: np.zeros(len(names), np.int64) for column in columns}
@@ -80,7 +79,7 @@ def match(
     shown = (ends > page.start) & (ends - counts[rows] < page.stop)
     skipped = page.start - int(counts[rows[ends <= page.start]].sum())
     within = slice(skipped, skipped + page.stop - page.start)
-    matches = _page(view, _Scan(index, pattern, seconds), rows[shown], within, pattern.variables)
+    matches = _page(view, _Scan(index, pattern), rows[shown], within, pattern.variables)
     facets = {column: _commonest(tally, names, facet_size) for column, tally in tallies.items()}
     return Matches(matches, int(counts.sum()), len(rows), facets)
 

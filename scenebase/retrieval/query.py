@@ -1,5 +1,6 @@
 """What a search asks for: words, a graph, and what must be absent."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -33,7 +34,9 @@ class Query:
     """Nodes of the graph that are not looked for."""
 
 
-def check_length(text: str) -> None:
+def check_readable(text: str) -> None:
+    if re.search("[\ud800-\udfff]", text):
+        raise UnusableQuery("The query is not valid Unicode. Give it as UTF-8.")
     if len(text) > MAX_CHARACTERS:
         raise UnusableQuery(
             f"The query has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. "
@@ -42,7 +45,7 @@ def check_length(text: str) -> None:
 
 
 def check_text(text: str) -> None:
-    check_length(text)
+    check_readable(text)
     if not terms(text):
         problem = "has no words to look for" if text.strip() else "is empty"
         raise UnusableQuery(f'The query {problem}. Describe a scene, as in "a dog on a sofa".')

@@ -22,6 +22,7 @@ from scenebase.retrieval.words import FUNCTION_WORDS
 
 MOST_FOUND = 1000
 _READ_CLOSELY = 60
+_BROADER = 0.9
 _FORMAT = 1
 _TOPIC_SHARE = 0.7
 
@@ -60,22 +61,22 @@ def find_synsets(
     text: str, pos: str | None = None, among: Collection[str] | None = None
 ) -> list[tuple[str, float]]:
     """Ids with scores: the senses of the word itself, at 1, and then the nearest in meaning."""
-    index = synset_index()
-    named = wordnet.find(text.strip())
+    index, named = synset_index(), wordnet.find(text.strip())
     senses = [named.id] if named else wordnet.synsets_of(text, pos)
-    senses = [id for id in senses if among is None or id in among]
+    senses.sort(key=lambda id: id != usual_sense(text.strip().lower()))
+    found = {id: 1.0 for id in senses if among is None or id in among}
+    if among is not None and senses:
+        # A collection that never says "puppy" may well say "dog".
+        found |= {id: _BROADER for id in wordnet.ancestors(senses[0])[:2] if id in among}
     text = passage(named) if named else text
-    pictured = usual_sense(text.strip().lower())
-    senses.sort(key=lambda id: id != pictured)
     near = index.nearest(text, MOST_FOUND, index.allowed(pos, among))
-    near = [(id, score) for id, score in near if id not in senses]
-    head, tail = near[:_READ_CLOSELY], near[_READ_CLOSELY:]
+    near = [(id, score) for id, score in near if id not in found]
     asked = embed([text])[0]
-    read = [(id, 0.75 * float(_reading(id) @ asked) + 0.2 * score) for id, score in head]
-    read.sort(key=lambda pair: -pair[1])
-    rest = [(id, min(read[-1][1], 0.2 * score)) for id, score in tail]
-    ranked = [*((id, 1.0) for id in senses), *read, *rest]
-    return [(id, round(score, 4)) for id, score in ranked[:MOST_FOUND]]
+    read = {id: 0.7 * float(_reading(id) @ asked) + 0.2 * bag for id, bag in near[:_READ_CLOSELY]}
+    found |= dict(sorted(read.items(), key=lambda pair: -pair[1]))
+    lowest = min(found.values(), default=0)
+    found |= {id: min(lowest, 0.2 * bag) for id, bag in near[_READ_CLOSELY:]}
+    return [(id, round(score, 4)) for id, score in found.items()][:MOST_FOUND]
 
 
 @lru_cache(10_000)
