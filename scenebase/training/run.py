@@ -50,7 +50,8 @@ def train(data: Digestible, settings: Settings, folder: ModelFolder) -> None:
     save_model(task.network, str(folder.network))
     draft = folder.weights.with_suffix(".part")
     export(task.network, task.samples(), task.outputs, draft)
-    task.pieces.tokenizer.save(str(folder.tokenizer), pretty=False)
+    if hasattr(task, "pieces"):
+        task.pieces.tokenizer.save(str(folder.tokenizer), pretty=False)
     folder.labels.write_bytes(msgspec.json.encode(task.labels))
     draft.replace(folder.weights)
     task.finish(folder)
@@ -65,7 +66,7 @@ def _load_network(task: Task, start: ModelFolder) -> None:
             start.network,
             None,
             "does not hold the weights of this network",
-            "Start from a folder that `scenebase train` wrote with the same --encoder and --layers.",
+            "Name a folder that `scenebase train` wrote with the same --encoder and --layers.",
         ) from error
 
 

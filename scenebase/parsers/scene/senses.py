@@ -83,7 +83,9 @@ def context_of(graph: Graph) -> dict[str, None]:
 
 @lru_cache(_REMEMBERED)
 def singular(name: str) -> str:
-    return min(base_forms(name, "n"), key=lambda form: form == name, default=name)
+    """WordNet's endings alone would also make "ga" of "gas" and "bos" of "boss"."""
+    forms = (form for form in base_forms(name, "n") if form != name and len(form) > 2)
+    return name if name.endswith("ss") else next(forms, name)
 
 
 def _by_longest_tail(name: str, habits: dict[str, str], parts_of_speech: str) -> str | None:

@@ -30,6 +30,7 @@ def match_names(
         near * (MAX_EDITS + 1 - edits),
         likeness * (likeness >= MIN_SIMILARITY),
     ):
+        merit = merit * (1 - 1e-4 * np.arange(len(nouns)))[:, None]  # Ties go to the earlier noun.
         merit[list(matched)] = 0
         merit[:, list(matched.values())] = 0
         for noun, name in zip(*linear_sum_assignment(merit, maximize=True), strict=True):

@@ -19,6 +19,8 @@ from scenebase.training.settings import Settings
 from scenebase.training.task import Task, tensors
 
 _VOCABULARY = 2000
+_TEXT_GAIN = 0.3
+"""Damps the many weights of the whole text, which would learn a small corpus by heart."""
 _COUNT_WEIGHT = 0.3
 _MENTION_GAIN = {"presence": 30.0, "counts": 5.0}
 """The few weights that all synsets share must move further than the others in as many steps."""
@@ -38,7 +40,7 @@ class MultisetNetwork(nn.Module):
 
     def scores(self, ids: Tensor, named: Tensor) -> tuple[Tensor, Tensor]:
         text = encode_windows(self.encoder, ids).mean(0, keepdim=True)
-        by_text = self.whole(text * 0.1).float().view(2, -1)
+        by_text = self.whole(text * _TEXT_GAIN).float().view(2, -1)
         evidence = self.mention[:, :1] * named.clamp(max=1) + self.mention[:, 1:] * named.log1p()
         first, second = (by_text + evidence * _MENTION_GAIN[self.head]).unbind()
         return first, second

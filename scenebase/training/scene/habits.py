@@ -3,8 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 
-from scenebase.lexicon.wordnet import find, synsets_of
+from scenebase.lexicon.wordnet import describe, find, synsets_of
 from scenebase.parsers.scene.senses import Habits, Senses, predicate_key, singular
+from scenebase.parsers.scene.sentences import split_words
 from scenebase.schema import normalise
 from scenebase.training.data import TrainingData
 
@@ -33,10 +34,12 @@ def learn_habits(data: TrainingData) -> Habits:
     _keep_exceptions(attributes, habits.attributes, senses.choose_for_attribute)
     _keep_exceptions(predicates, habits.predicates, senses.choose_for_predicate, any_name=True)
     for name, votes in objects.items():
-        # "computer mouse" says which mouse is meant wherever a computer is.
+        # "computer mouse" says which mouse is meant wherever a computer is. "hand truck" says
+        # nothing of a truck near a hand, and the gloss tells the two cases apart.
         cue, _, head = name.partition(" ")
         for synset, _ in votes.most_common(1):
-            if synset in synsets_of(head, "n") and synset != senses.choose_for_object(head):
+            other = synset in synsets_of(head, "n") and synset != senses.choose_for_object(head)
+            if other and cue in split_words(describe(synset).gloss):
                 habits.cues.setdefault(singular(head), {})[singular(cue)] = synset
     return habits
 

@@ -1,0 +1,178 @@
+"""What the shipped scene model makes of captions and paragraphs."""
+
+import csv
+import gzip
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from scenebase import format_graph, parse, parse_graph
+from scenebase.loaders.notation import parse_facts
+from scenebase.scoring.pairing import score_graphs
+from tests.shared_data import DATA, needs_data
+
+
+def facts(text):
+    notation = format_graph(parse(text), identifiers=True).replace("pv:", "").replace("v:", "")
+    return {" ".join(fact) for fact in parse_facts(notation)}
+
+
+def said(text, spans):
+    return [text[span.start : span.end] for span in spans]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("a man in a red shirt riding a bike", "man wear shirt; shirt is red; man ride bike"),
+        ("a red bus beside a black bus", "bus is red; bus:1 is black; bus beside bus:1"),
+        ("the red bus beside the black bus", "bus is red; bus:1 is black; bus beside bus:1"),
+        ("two zebras standing next to each other", "zebra stand next to zebra:1"),
+        ("a horse ridden by a girl", "girl ride horse"),
+        ("a woman holding a tennis racket", "woman hold tennis racket"),
+        ("a man wearing a hat, a scarf and boots", "man wear hat; man wear scarf; man wear boots"),
+        ("the dog is not on the sofa", "dog not on sofa"),
+        ("the water isn't calm", "water is not calm"),
+        ("dog", "dog"),
+    ],
+)
+def test_captions(text, expected):
+    assert facts(text) == set(expected.split("; "))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "The man is running. The man is wearing a red hat.",
+            "man is running; man wear hat; hat is red",
+        ),
+        ("There is a dog holding a stick, it is fluffy.", "dog hold stick; dog is fluffy"),
+        (
+            "A man sits on a bench. Another man stands behind him.",
+            "man sit on bench; man:1 stand behind man",
+        ),
+        (
+            "A man stands beside a woman. She is wearing a hat.",
+            "man stand beside woman; woman wear hat",
+        ),
+        ("A puppy sits on a rug. The dog is brown.", "puppy sit on rug; puppy is brown"),
+        (
+            "A red bus is behind a blue bus. The red bus has a ladder.",
+            "bus is red; bus:1 is blue; bus behind bus:1; bus have ladder",
+        ),
+        ("The image shows a cat on a table.", "cat on table"),
+        ("This is a picture of an elephant in a field.", "elephant in field"),
+        (
+            "A picture hangs on a wall. The picture is large.",
+            "picture hang on wall; picture is large",
+        ),
+        ("A cat sits on a mat.The cat is black", "cat sit on mat; cat is black"),
+    ],
+)
+def test_paragraphs(text, expected):
+    assert facts(text) == set(expected.split("; "))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "A WOMAN HOLDING AN UMBRELLA!!!",
+        "  a woman\tholding an umbrella .",
+        "a womn holdng an umbrela",
+    ],
+)
+def test_case_punctuation_and_slips(text):
+    assert facts(text) == {"woman hold umbrella"}
+
+
+@pytest.mark.parametrize(
+    ("text", "negated"),
+    [
+        ("a street with no cars", ["cars"]),
+        ("a man without a hat", ["hat"]),
+        ("The man is not wearing a hat.", ["hat"]),
+        ("There are no cars or people on the street.", ["cars", "people"]),
+        ("a no parking sign on a pole", []),
+    ],
+)
+def test_negated_objects_are_kept_and_marked(text, negated):
+    assert [node.name for node in parse(text).nodes if node.negated] == negated
+
+
+def test_counts_and_voice():
+    graph = parse("twelve boats tied to three poles")
+    assert [(node.name, node.count) for node in graph.nodes] == [("boats", 12), ("poles", 3)]
+    assert graph.edges[0].extra["voice"] == "passive"
+
+
+def test_spans_are_characters_of_the_text_as_given():
+    text = "😀 İ — A  Small dgo? The WOMAN sits. She holds a Red tennis racket."
+    nodes = {node.name: node for node in parse(text).nodes}
+    assert said(text, nodes["woman"].spans) == ["WOMAN", "She"]
+    assert said(text, nodes["tennis racket"].spans) == ["tennis racket"]
+    assert said(text, [nodes["tennis racket"].attributes[0].span]) == ["Red"]
+
+
+def test_synsets_follow_visual_genome_and_the_context():
+    graph = parse("a red sign on a pole")
+    assert graph.nodes[0].synsets == ["sign.n.02"]
+    assert graph.nodes[0].attributes[0].synset == "red.s.01"
+    assert graph.edges[0].synsets == ["along.r.01"]
+    rodent, device = parse(["a mouse in a field", "a mouse next to a computer"])
+    assert (rodent.nodes[0].synsets, device.nodes[0].synsets) == (["mouse.n.01"], ["mouse.n.04"])
+
+
+@pytest.mark.parametrize("text", ["", "  \n", "?!", "😀"])
+def test_no_words_give_an_empty_graph(text):
+    assert parse(text) == parse_graph("")
+
+
+@pytest.mark.parametrize("filler", ["A tree stands by a road. ", "a tree by a road and "])
+def test_a_long_text_is_read_to_its_end(filler):
+    text = filler * 200 + "a yellow giraffe"
+    last = parse(text).nodes[-1]
+    assert (last.name, last.spans[0].end) == ("giraffe", len(text))
+
+
+def test_a_graph_depends_on_neither_its_batch_nor_its_thread():
+    things = ["dog", "old man", "red kite", "snowboarder", "cup of tea"]
+    texts = [f"a {a} {verb} a {b}" for a in things for b in things for verb in ("near", "holding")]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(parse, texts)) == parse(texts) == parse(texts[::-1])[::-1]
+
+
+WORDS = "a the no not n't without man dog it he they her 's another other one picture of on and , ."
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.text(max_size=40) | st.lists(st.sampled_from(WORDS.split()), max_size=20).map(" ".join))
+def test_any_text_gives_a_sound_graph(text):
+    graph = parse(text)
+    for node in graph.nodes:
+        assert node.name and 0 <= node.score <= 1
+        assert node.spans and all(0 <= span.start < span.end <= len(text) for span in node.spans)
+    for edge in graph.edges:
+        assert edge.label and {edge.subject, edge.object} <= set(range(len(graph.nodes)))
+    parse_graph(format_graph(graph))
+
+
+@needs_data
+def test_factual_dev():
+    with (DATA / "factual/factual_sg/dev.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    predicted = parse([row["caption"] for row in rows])
+    gold = [row["scene_graph"] for row in rows]
+    assert score_graphs(predicted, gold, "exact").f1 >= 0.90
+    assert score_graphs(predicted, gold, "factual").figures["set_match"] >= 0.76
+
+
+@needs_data
+def test_discosg_dev():
+    with gzip.open(DATA / "visual-genome/discosg/human_anno_train_300.json.gz") as file:
+        rows = json.load(file)[-50:]
+    predicted = parse([row["caption"] for row in rows])
+    assert score_graphs(predicted, [row["scene_graph"] for row in rows], "factual").f1 >= 0.65
