@@ -1,0 +1,1 @@
+"""A tagger and dependency parser that decides what each preposition attaches to."""

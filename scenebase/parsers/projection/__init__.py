@@ -1,0 +1,1 @@
+"""Word alignment, and mentions and attachments carried over to translations."""
