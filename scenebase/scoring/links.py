@@ -1,6 +1,7 @@
 """Links from boxes to nodes, told apart in the same way whoever drew them."""
 
-from collections.abc import Hashable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -9,10 +10,10 @@ from scenebase.schema import Box, Graph, Node
 BOXED_TAGS = ("F", "T", "Ac")
 
 
-def node_key(node: Node) -> Hashable:
+def node_key(node: Node) -> str:
     """A node is known by its place in the text, or else by its name."""
-    places = (((span.text or "").partition("/")[2], span.start, span.end) for span in node.spans)
-    return tuple(places) or node.name
+    places = (f"{(s.text or '').partition('/')[2]}:{s.start}-{s.end}" for s in node.spans)
+    return " ".join(places) or node.name
 
 
 def box_key(box: Box) -> str:
@@ -30,6 +31,18 @@ def pooled(graphs: Sequence[Graph]) -> Graph:
                 drawn = set(map(box_key, own.boxes))
                 own.boxes += [box for box in node.boxes if box_key(box) not in drawn]
     return replace(first, nodes=nodes, boxes=[box for graph in graphs for box in graph.boxes])
+
+
+def reached(starts: Iterable[int], onward: Callable[[int], Iterable[int]]) -> list[int]:
+    """The starts and all that they lead to, nearest first."""
+    seen = dict.fromkeys(starts)
+    waiting = deque(seen)
+    while waiting:
+        for node in onward(waiting.popleft()):
+            if node not in seen:
+                seen[node] = None
+                waiting.append(node)
+    return list(seen)
 
 
 def overlap(a: Box, b: Box) -> float:

@@ -1,0 +1,185 @@
+"""The `recipe` and `agreement` commands."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from scenebase.cli.options import (
+    json_option,
+    note,
+    opened,
+    print_json,
+    print_table,
+    printable,
+    store_option,
+)
+
+_source_option = click.option(
+    "--source", "--dataset", "--run", "source", help="The dataset or run whose graphs are meant."
+)
+_split_option = click.option("--split", help="Only this split.")
+
+
+def _of_one_graph(command: Callable[..., None]) -> Callable[..., None]:
+    annotator = click.option("--annotator", help="Whose graph is meant, if there are several.")
+    return _source_option(annotator(store_option(json_option(command))))
+
+
+@click.group()
+def recipe() -> None:
+    """Ask about flow graphs, gold or predicted. KEY is a document's, as in recipe:pancakes."""
+
+
+@click.argument("key")
+@click.option("--node", help="A node's words or id, or its position as a number.")
+@click.option("--box", help="A box's id.")
+@_of_one_graph
+def _contents(
+    key: str, node: str | None, box: str | None, store: str | None, as_json: bool, **which: Any
+) -> None:
+    """The ingredients and tools that went into a node, a box or the dish."""
+    if node and box:
+        raise click.UsageError("Give either --node or --box.")
+    with opened(store) as library:
+        found = library.recipe(key, **which).contents(node and _node(node), box=box)
+    if as_json:
+        print_json(found)
+        return
+    for label in ("ingredients", "tools", "actions"):
+        names = dict.fromkeys(thing.name for thing in getattr(found, label))
+        click.echo(printable(f"{label + ':':<12} {', '.join(names) or 'none'}"))
+
+
+@click.argument("key")
+@click.argument("ingredient")
+@_of_one_graph
+def _history(key: str, ingredient: str, store: str | None, as_json: bool, **which: Any) -> None:
+    """An ingredient's actions, states and photos, in order."""
+    with opened(store) as library:
+        events = library.recipe(key, **which).history(_node(ingredient))
+    if as_json:
+        print_json(events)
+        return
+    rows: list[list[object]] = [["step", "kind", "node", "boxes", "photo"]]
+    for event in events:
+        boxes = ", ".join(f"{box.id} {box.state or ''}".strip() for box in event.boxes)
+        photo = event.picture and (event.picture.path or event.picture.url)
+        name = f"{event.node.name}[{event.node.index}]"
+        rows.append([event.node.step or "", event.kind, name, boxes, photo or ""])
+    print_table(rows)
+
+
+@click.argument("key")
+@_of_one_graph
+def _steps(key: str, store: str | None, as_json: bool, **which: Any) -> None:
+    """Which steps depend on which, and which can be done at the same time."""
+    with opened(store) as library:
+        steps = library.recipe(key, **which).steps()
+    if as_json:
+        print_json(steps)
+        return
+    rows = [[s.number, s.stage, _joined(s.needs), _joined(s.alongside), s.text] for s in steps]
+    print_table([["step", "stage", "needs", "alongside", "text"], *rows])
+
+
+@click.argument("key", required=False)
+@_source_option
+@_split_option
+@store_option
+@json_option
+def _check(key: str | None, store: str | None, as_json: bool, **which: Any) -> None:
+    """List each fault against the scheme, in one recipe's graphs or in a collection's."""
+    with opened(store) as library:
+        faults = library.faults(key, **which)
+    if as_json:
+        print_json(faults)
+        return
+    for graph, own in faults.items():
+        if own:
+            click.echo(printable("\n  ".join([graph, *(f"{f.kind}: {f.message}" for f in own)])))
+    total, faulty = sum(map(len, faults.values())), sum(map(bool, faults.values()))
+    note(f"Faults: {total:,}, in {faulty:,} of {len(faults):,} graphs.")
+
+
+@_source_option
+@_split_option
+@click.option("-k", type=click.IntRange(0), default=20, show_default=True, help="Pairs to show.")
+@store_option
+@json_option
+def _frequencies(store: str | None, as_json: bool, k: int, **which: Any) -> None:
+    """How often each tag, arc and action-ingredient pair occurs."""
+    with opened(store) as library:
+        counts = library.frequencies(**which)
+    del counts.pairs[k:]
+    if as_json:
+        print_json(counts)
+        return
+    print_table([["tag", "count"], *counts.tags])
+    for table in ([["arc", "count"], *counts.arcs], [["action", "food", "count"], *counts.pairs]):
+        click.echo()
+        print_table(table)  # type: ignore[arg-type]
+    note(f"Graphs: {counts.graphs:,}.")
+
+
+# Added here, since a command that is a name of this module would be a top-level one.
+for _function in (_contents, _history, _steps, _check, _frequencies):
+    recipe.command(_function.__name__.removeprefix("_"))(_function)
+
+
+@click.command()
+@click.argument("key", required=False)
+@click.option("--dataset", help="The dataset that holds both annotators' graphs.")
+@click.option("--annotator", "annotators", multiple=True, help="Give two, if there are more.")
+@click.option("--keep", metavar="NAME", help="Make a dataset of the agreed links.")
+@click.option("--iou", default=0.7, show_default=True, help="The least overlap that --keep keeps.")
+@store_option
+@json_option
+def agreement(
+    key: str | None,
+    dataset: str | None,
+    annotators: tuple[str, ...],
+    keep: str | None,
+    iou: float,
+    store: str | None,
+    as_json: bool,
+) -> None:
+    """Compare two annotators' boxes on the document KEY, or on a whole dataset."""
+    from msgspec import to_builtins
+
+    if keep and (key or not dataset):
+        raise click.UsageError("--keep filters a whole dataset. Give --dataset, and no KEY.")
+    with opened(store) as library:
+        found = library.agreement(dataset, document=key, annotators=annotators)
+        kept = keep and library.keep_agreed(dataset or "", keep, annotators=annotators, iou=iou)
+    if as_json:
+        print_json(to_builtins(found) | ({"kept": kept} if kept else {}))
+        return
+    first, second = found.annotators
+    nodes = f"{found.shared_nodes:,} of {found.linked_nodes:,} nodes"
+    print_table(
+        [
+            ["documents", f"{found.documents:,}", ""],
+            ["IoU of linked nodes", _share(found.node_iou), nodes],
+            ["mean box IoU", _share(found.box_iou), f"{found.box_pairs:,} pairs of boxes"],
+            ["same event attribute", _share(found.event_agreement), ""],
+        ]
+    )
+    if found.event_agreement is not None:
+        rows = [[state, *row.values()] for state, row in found.confusion.items()]
+        click.echo()
+        print_table([[f"{first} \\ {second}", *found.confusion], *rows])
+    if kept:
+        note(f"Kept {kept.links:,} links in the dataset {keep}, and left out {kept.dropped:,}.")
+
+
+def _node(given: str) -> int | str:
+    return int(given) if given.isdecimal() and len(given) < 10 else given
+
+
+def _joined(numbers: list[int]) -> str:
+    return ", ".join(map(str, numbers)) or "-"
+
+
+def _share(value: float | None) -> str:
+    return "-" if value is None else f"{value:.3f}"

@@ -1,0 +1,155 @@
+"""Questions about recipes, and the agreement of annotators."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from scenebase.library.base import LibraryBase
+from scenebase.library.browsing import select
+from scenebase.schema import Document, Graph, NotFound, ScenebaseError
+from scenebase.schema.progress import progress
+from scenebase.store import Filter, Snapshot
+
+if TYPE_CHECKING:
+    from scenebase.library.recipes_agreement import AgreedReport
+    from scenebase.retrieval.flow_counts import Frequencies
+    from scenebase.retrieval.flow_faults import Fault
+    from scenebase.retrieval.flow_questions import RecipeGraph
+    from scenebase.scoring.agreement import Agreement
+
+AGREED_IOU = 0.7
+
+
+class Recipes(LibraryBase):
+    def recipe(
+        self, key: str, *, source: str | None = None, annotator: str | None = None
+    ) -> "RecipeGraph":
+        """A stored flow graph, to ask for its `contents`, `history` and `steps`.
+
+        `key` is a document's or a graph's. `source` is a dataset or a run; by default a dataset's
+        graph comes before a run's.
+        """
+        return find_recipe(self.store.snapshot(), key, source, annotator)
+
+    def faults(
+        self, key: str | None = None, *, source: str | None = None, split: str | None = None
+    ) -> "dict[str, list[Fault]]":
+        """By graph key, where the flow graphs of a document or a collection break the scheme."""
+        from scenebase.retrieval.flow_faults import find_faults
+
+        recipes = flow_recipes(self.store.snapshot(), key, source, split)
+        return {recipe.graph.key: find_faults(recipe) for recipe in recipes}
+
+    def frequencies(self, source: str | None = None, *, split: str | None = None) -> "Frequencies":
+        """Counts of tags, arcs and action-ingredient pairs, with one graph for each recipe."""
+        return flow_frequencies(self.store.snapshot(), source, split)
+
+    def agreement(
+        self,
+        dataset: str | None = None,
+        *,
+        document: str | None = None,
+        annotators: Sequence[str] | None = None,
+    ) -> "Agreement":
+        """Two annotators' agreement on the boxes of one document, or of a whole dataset."""
+        from scenebase.library.recipes_agreement import measure
+
+        return measure(self.store.snapshot(), dataset, document, annotators)
+
+    def keep_agreed(
+        self,
+        dataset: str,
+        into: str,
+        *,
+        annotators: Sequence[str] | None = None,
+        iou: float = AGREED_IOU,
+    ) -> "AgreedReport":
+        """Make a new dataset of the links whose node both annotators chose, with no uncertain
+        event attribute, and with boxes that overlap by at least `iou`."""
+        from scenebase.library.recipes_agreement import keep_agreed
+
+        with self.store.write() as work:
+            return keep_agreed(work, dataset, into, annotators, iou)
+
+
+def find_document(snapshot: Snapshot, key: str) -> Document:
+    key = key.partition("#")[0]
+    for document in snapshot.whole(Filter(keys=[key if ":" in key else f"recipe:{key}"])):
+        return document
+    raise NotFound(f"There is no document {key!r}. A key looks like recipe:pancakes.")
+
+
+def find_recipe(
+    snapshot: Snapshot, key: str, source: str | None = None, annotator: str | None = None
+) -> "RecipeGraph":
+    from scenebase.retrieval.flow_questions import RecipeGraph
+
+    document = find_document(snapshot, key)
+    flows = [graph for graph in document.graphs if graph.kind == "flow"]
+    fitting = [
+        graph
+        for graph in flows
+        if source in (None, graph.source) and annotator in (None, graph.author)
+        if "#" not in key or graph.key == key
+    ]
+    if fitting:
+        return RecipeGraph(document, _preferred(fitting, _runs(snapshot)))
+    held = ", ".join(g.source + (f" by {g.author}" if g.author else "") for g in flows)
+    raise NotFound(
+        f"{document.key} has no such flow graph. It has those of {held}."
+        if flows
+        else f"{document.key} has no flow graph. Make one with `scenebase predict --parser flow`."
+    )
+
+
+def flow_recipes(
+    snapshot: Snapshot, key: str | None, source: str | None, split: str | None
+) -> "Iterator[RecipeGraph]":
+    from scenebase.retrieval.flow_questions import RecipeGraph
+
+    selection = _selection(snapshot, source, split)
+    found = False
+    documents = [find_document(snapshot, key)] if key else snapshot.whole(selection)
+    for document in progress(documents, label="Checking", unit="documents"):
+        for graph in document.graphs:
+            if graph.kind == "flow" and source in (None, graph.source):
+                found = True
+                yield RecipeGraph(document, graph)
+    if not found:
+        raise _no_flows(key or source)
+
+
+def flow_frequencies(snapshot: Snapshot, source: str | None, split: str | None) -> "Frequencies":
+    from scenebase.retrieval.flow_counts import count_flows
+
+    _selection(snapshot, source, split)
+    runs = _runs(snapshot)
+    chosen: dict[tuple[str, str | None], Graph] = {}
+    for graph in snapshot.graphs(Filter(source=source, split=split, kind="flow")):
+        place = graph.document, graph.text
+        chosen[place] = _preferred([chosen.get(place, graph), graph], runs)
+    if not chosen:
+        raise _no_flows(source)
+    return count_flows(progress(chosen.values(), label="Counting", unit="graphs"))
+
+
+def _selection(snapshot: Snapshot, source: str | None, split: str | None) -> Filter:
+    is_run = source in _runs(snapshot)
+    kind = None if source else "recipe"
+    return select(
+        snapshot, None if is_run else source, source if is_run else None, split, kind=kind
+    )
+
+
+def _runs(snapshot: Snapshot) -> set[str]:
+    return {source.name for source in snapshot.sources() if source.role == "run"}
+
+
+def _preferred(graphs: list[Graph], runs: set[str]) -> Graph:
+    return min(graphs, key=lambda graph: graph.source in runs)
+
+
+def _no_flows(where: str | None) -> ScenebaseError:
+    return NotFound(
+        f"{where or 'The store'} has no flow graphs. Make some with "
+        "`scenebase predict --parser flow`, and name that run."
+    )

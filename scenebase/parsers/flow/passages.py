@@ -1,0 +1,99 @@
+"""A recipe's ingredient lines and steps, from pasted text or from a document's texts."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from scenebase.schema import Text
+
+_LINE = re.compile(r"[^\r\n]+")
+_HEADING = re.compile(
+    r"[\s#*_=【\[]*(?:(?P<ingredients>ingredients?|you will need|what you need|材料)"
+    r"|(?P<steps>method|directions?|instructions?|preparation|steps|作り方|手順)"
+    r"|(?P<notes>notes?|tips?|nutrition(?: facts)?|equipment))"
+    r"[*_】\]]*\s?(?:[(（][^)）]{0,40}[)）])?\s?(?:[:：][*_\s]*|[*_=\s]*$)",
+    re.IGNORECASE,
+)
+_BULLET = re.compile(r"\s*(?:[-*•·▢–・]\s*)?")
+_NUMBER = re.compile(r"step\s*\d+\s*[.:)]?\s*|\(?\d{1,3}(?:[.)](?!\d)|[、．])\s*", re.IGNORECASE)
+_AMOUNT = re.compile(r"[\d¼-¾⅐-⅞]")
+_ENDINGS = tuple(".!?。！？")
+_WRAPPED = 50
+"""A line this long that stops in the middle of a sentence goes on in the next."""
+_TITLE_WORDS = 10
+
+
+class Passage(NamedTuple):
+    """A step or an ingredient line. `start` and `text` say where its spans are counted."""
+
+    content: str
+    text: str | None = None
+    start: int = 0
+
+
+class Recipe(NamedTuple):
+    ingredients: list[Passage]
+    steps: list[Passage]
+
+
+def recipe_of(texts: Sequence[Text]) -> Recipe:
+    """A lone text that is not a numbered step is taken for a whole recipe."""
+    listed = [Passage(text.content, text.ref) for text in texts if text.kind == "ingredient"]
+    steps = [text for text in texts if text.kind not in ("ingredient", "title")]
+    if len(steps) == 1 and steps[0].step is None:
+        whole = pasted_recipe(steps[0].content, steps[0].ref)
+        return Recipe(listed + whole.ingredients, whole.steps)
+    steps.sort(key=lambda text: text.step or 0)
+    return Recipe(listed, [Passage(text.content, text.ref) for text in steps])
+
+
+def pasted_recipe(content: str, ref: str | None = None) -> Recipe:
+    """Each line is a step, but for the title, headings, notes and the list of ingredients."""
+    recipe = Recipe([], [])
+    section, open_line = None, False
+    preamble: list[Passage] = []
+    for line in _LINE.finditer(content):
+        start, end = line.start(), line.start() + len(line[0].rstrip())
+        if heading := _HEADING.match(content, start, end):
+            section, start, open_line = heading.lastgroup, heading.end(), False
+        bullet = _BULLET.match(content, start, end)
+        start = bullet.end() if bullet else start
+        if number := _NUMBER.match(content, start, end):
+            start, open_line = number.end(), False
+        passage = Passage(content[start:end], ref, start)
+        if not passage.content or section == "notes" or _is_subheading(passage.content):
+            continue
+        steps = recipe.steps if section else preamble
+        if section == "ingredients" and not _is_sentence(passage.content, bool(number)):
+            recipe.ingredients.append(passage)
+        elif open_line and passage.content[0].islower() and steps:
+            steps[-1] = steps[-1]._replace(content=content[steps[-1].start : end])
+        else:
+            section = section and "steps"
+            steps.append(passage)
+        open_line = len(line[0]) > _WRAPPED and not passage.content.endswith(_ENDINGS)
+    if not recipe.steps:
+        _sort_out(preamble, recipe)
+    return recipe
+
+
+def _is_subheading(line: str) -> bool:
+    """As in "For the sauce:"."""
+    return line.startswith("#") or line.endswith(":") and len(line.split()) < 6
+
+
+def _is_sentence(line: str, numbered: bool) -> bool:
+    return line.endswith(_ENDINGS) and (numbered or not _AMOUNT.match(line) and " " in line)
+
+
+def _sort_out(lines: list[Passage], recipe: Recipe) -> None:
+    """Without headings, what comes before the first sentence is a title and a list."""
+    first = next((at for at, line in enumerate(lines) if _is_sentence(line.content, False)), None)
+    amounts = [at for at, line in enumerate(lines[:first]) if _AMOUNT.match(line.content)]
+    if first is None:
+        first = amounts[-1] + 1 if amounts and amounts[-1] + 1 < len(lines) else 0
+    if amounts and first:
+        recipe.ingredients.extend(lines[min(amounts[0], 1) : first])
+    elif first != 1 or len(lines[0].content.split()) > _TITLE_WORDS:
+        first = 0
+    recipe.steps.extend(lines[first:])

@@ -1,0 +1,1 @@
+"""Boxes to nodes, over frozen image features."""
