@@ -1,0 +1,115 @@
+// One document: its photos, its texts and one of its graphs, each lighting the others.
+
+import { ApiError, ask } from "../../core/api.js";
+import { field, h, heading, panel, select } from "../../core/dom.js";
+import { counted } from "../../core/format.js";
+import { changed, go, href, remember } from "../../core/route.js";
+import { empty, fill } from "../../core/states.js";
+import { drawing, legend, svgOf } from "../../parts/drawing.js";
+import { GRAPH, nameOf, plainGraph } from "../../parts/fields.js";
+import { graphOptions, openDocument, openGraphs } from "../../parts/sources.js";
+import { spotlight } from "../../parts/spotlight.js";
+import { boxesOf, marksOf } from "./anchors.js";
+import { nodeDetails } from "./details.js";
+import { material } from "./material.js";
+
+const NO_GRAPH = { kind: "scene", nodes: [], edges: [], boxes: [] };
+
+export async function render(params) {
+  const document = await openDocument(params.key);
+  offerParses(document);
+  const chosen = params.graph ? document.graphs.find(({ key }) => key === params.graph) : document.graphs[0];
+  if (params.graph && !chosen) throw new ApiError(`${document.key} no longer has that graph.`);
+  const [graph, svg] = chosen ? await open(chosen, params.gold) : [NO_GRAPH];
+  const [boxes, marks] = await Promise.all([boxesOf(document, chosen, graph), marksOf(document, chosen, graph)]);
+
+  const details = h("div.details", { "aria-live": "polite" });
+  const root = h(`div.document.${graph.kind}`);
+  let held;
+  const hold = spotlight(root, (nodes, box) => choose(nodes[0] === held ? undefined : nodes[0], box));
+  function choose(node, box) {
+    held = node;
+    remember({ node });
+    hold(node === undefined ? [] : [node]);
+    const light = (others) => held === node && hold([node, ...others]);
+    fill(details, () => node !== undefined && nodeDetails(chosen, graph, node, box, light));
+  }
+  root.addEventListener("keydown", (event) => event.key === "Escape" && choose());
+  root.append(
+    h("div.material", material(document, chosen, boxes, marks)),
+    chosen
+      ? panel(
+          `${counted(graph.nodes.length, "node")}, ${counted(graph.edges.length, "edge")}`,
+          pickers(document, chosen, params.gold),
+          drawing(svg, document.key, graph.nodes.length > 15 && finder(graph, hold), params.gold && legend()),
+          details,
+        )
+      : panel("Graph", null, empty("This document has no graph", "Draw one with Annotate.")),
+  );
+  if (graph.nodes[params.node]) requestAnimationFrame(() => choose(Number(params.node)));
+
+  const start = chosen?.unparsed ? { text: chosen.about } : { graph: chosen?.key };
+  return [
+    heading(
+      document.texts.find(({ kind }) => kind === "title")?.content ?? document.key,
+      memberships(document),
+      h("a.button", { href: href("search", { like: document.key }) }, "More like this"),
+      h("a.button", { href: href("annotate", { document: document.key, ...start }) }, "Annotate"),
+    ),
+    root,
+  ];
+}
+
+/** A text that has no graph is parsed when it is chosen. */
+function offerParses(document) {
+  const described = new Set(document.graphs.map(({ about }) => about));
+  for (const { ref, content, language } of document.kind === "image" ? document.texts : []) {
+    if (language === "en" && !described.has(ref)) {
+      document.graphs.push({ key: ref, source: "parse now", kind: "scene", about: ref, unparsed: content });
+    }
+  }
+}
+
+async function open(chosen, gold) {
+  if (!chosen.unparsed) {
+    const [[graph], svg] = await Promise.all([openGraphs([chosen.key]), svgOf({ key: chosen.key, gold })]);
+    return [graph, svg];
+  }
+  const query = `query ($text: String!) { parse(text: $text) { ${GRAPH} } }`;
+  const graph = plainGraph((await ask(query, { text: chosen.unparsed })).parse);
+  return [graph, await svgOf({ graph, gold })];
+}
+
+function memberships({ datasets, fields }) {
+  const facts = [
+    ...datasets.map(({ dataset, split }) =>
+      h("a", { href: href("dataset", { name: dataset }) }, split ? `${dataset} (${split})` : dataset),
+    ),
+    ...Object.entries(fields).map(([name, value]) => {
+      const text = typeof value === "string" ? value : JSON.stringify(value);
+      return `${name}: ${text.length > 80 ? `${text.slice(0, 80)}…` : text}`;
+    }),
+  ];
+  return facts.map((fact, at) => [at > 0 && " · ", fact]);
+}
+
+function pickers(document, chosen, gold) {
+  const alike = document.graphs.filter(
+    (other) => other !== chosen && !other.unparsed && other.kind === chosen.kind && other.about === chosen.about,
+  );
+  const show = ({ target }) => go(changed({ graph: target.value, gold: null, node: null }));
+  const compare = ({ target }) => go(changed({ gold: target.value, node: null }));
+  const golds = [["", "nothing"], ...graphOptions(document, alike)];
+  return [
+    field("Graph", select(graphOptions(document), { name: "graph", value: chosen.key, onchange: show })),
+    alike.length > 0 && field("Over", select(golds, { name: "gold", value: gold, onchange: compare })),
+  ];
+}
+
+function finder(graph, hold) {
+  const oninput = ({ target }) => {
+    const sought = target.value.trim().toLowerCase();
+    hold(graph.nodes.flatMap((node, at) => (sought && nameOf(node).includes(sought) ? [at] : [])));
+  };
+  return h("input", { type: "search", placeholder: "Find a node", "aria-label": "Find a node", oninput });
+}

@@ -1,0 +1,89 @@
+// Exact matches of a pattern, with facets that narrow it.
+
+import { ask } from "../../core/api.js";
+import { h } from "../../core/dom.js";
+import { counted } from "../../core/format.js";
+import { changed } from "../../core/route.js";
+import { empty } from "../../core/states.js";
+import { CARD, CARDS, card } from "../../parts/cards.js";
+import { countBars } from "../../parts/charts.js";
+import { BOX } from "../../parts/fields.js";
+import { PAGE_INFO, cursor, pager } from "../../parts/pager.js";
+
+const MATCH = `query ($pattern: String!, $filter: SearchFilter, $after: String) {
+  match(pattern: $pattern, filter: $filter, first: ${CARDS}, after: $after) {
+    totalCount documentCount ${PAGE_INFO}
+    facets { name values { value count } }
+    nodes {
+      document { ${CARD} }
+      labels { name value }
+      bindings { name node { name boxes { ${BOX} } words { text start end } } }
+    }
+  }
+}`;
+
+const EXAMPLES = [
+  ["( ?x , on , table )", "?x stands for any node"],
+  ["( ?x , ?how , cup ) , ( cup , is , ?what )", "or for a label or an attribute"],
+  ["( person+ , ~wear , ?x )", "+ takes in WordNet's kinds, and ~ other forms of the word"],
+  ["( cat|dog , @left of , ?x )", "| is either, and @ compares boxes"],
+  ["( man ) , not ( man , ~wear , hat )", "not leaves matches out"],
+];
+
+const withPattern = (q) => changed({ q, after: null });
+
+export function patternHelp(open) {
+  const example = ([q, meaning]) => [h("dt", h("a.code", { href: withPattern(q) }, q)), h("dd", meaning)];
+  return h("details.help", { open }, h("summary", "How to write a pattern"), h("dl", EXAMPLES.map(example)));
+}
+
+export async function patternResults(params, filter) {
+  const { match } = await ask(MATCH, { pattern: params.q, filter, after: cursor(params) });
+  if (!match.totalCount) {
+    return empty("Nothing matches", "A pattern is exact. Put `~` before a word for its other forms, or `+` after it for its kinds.");
+  }
+  const total = `${counted(match.totalCount, "match", "matches")} in ${counted(match.documentCount, "document")}`;
+  const facets = match.facets.filter(({ name, values }) => name.startsWith("?") || values.length > 1);
+  return [
+    h("div.summary", h("p.muted", { role: "status" }, total)),
+    h(
+      facets.length ? "div.faceted" : "div",
+      facets.length > 0 && h("aside", { "aria-label": "Facets" }, facets.map((each) => facet(each, params.q))),
+      h("div.cards", match.nodes.filter((each) => each.document).map(matchCard)),
+    ),
+    pager(params, match.pageInfo),
+  ];
+}
+
+function facet({ name, values }, pattern) {
+  const row = ({ value, count }) => {
+    const q = narrowed(pattern, name, value);
+    return { label: value, count, href: q !== pattern && withPattern(q) };
+  };
+  return h("section", h("h2.code", name), countBars(values.map(row)));
+}
+
+/** The pattern with one of its nodes or variables held to a value. */
+function narrowed(pattern, name, value) {
+  if (/[(),|=]/.test(value)) return pattern;
+  return pattern.replace(/[^(),]+/g, (part) => {
+    const written = part.trim().toLowerCase();
+    if (written.split("=")[0].trim() !== name) return part;
+    return name.startsWith("?") ? ` ${name}=${value} ` : ` ${value} `;
+  });
+}
+
+function matchCard({ document, bindings, labels }) {
+  const boxes = bindings.flatMap(({ node }, at) =>
+    node.boxes.map((box) => ({ ...box, label: node.name, nodes: [at] })),
+  );
+  const words = bindings.flatMap(({ node }, at) => node.words.map((each) => ({ ...each, node: at })));
+  const chip = (name, value, at) =>
+    h("span.tuple", { "data-node": at }, name !== value && h("i", `${name} `), value);
+  const details = h(
+    "p.chips",
+    bindings.map(({ name, node }, at) => chip(name, node.name, at)),
+    labels.map(({ name, value }) => chip(name, value)),
+  );
+  return card(document, { boxes, words, details });
+}
