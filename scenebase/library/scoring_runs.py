@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from scenebase.library.base import collector_paused
 from scenebase.library.browsing import select
 from scenebase.schema import Conflict, Document, Graph, Lookup, NotFound, ScenebaseError
 from scenebase.scoring.breakdown import Analysis, Analyst
@@ -65,7 +66,8 @@ class RunScore(Score):
         if kept := self._kept("summary", tuple[Summary, dict[str, Interval]]):
             self.summary, self.intervals = kept
         else:
-            self._count()
+            with collector_paused():
+                self._count()
             self._keep(store)
 
     @cached_property
