@@ -4,7 +4,7 @@ import hashlib
 import json
 from typing import Any, Literal
 
-from scenebase.schema.graph import Box, Graph, Model, Span
+from scenebase.schema.graph import Box, Graph, Model
 
 DocumentKind = Literal["image", "recipe"]
 TextKind = Literal["caption", "paragraph", "phrase", "sentence", "title", "ingredient", "step"]
@@ -49,8 +49,6 @@ class Text(Model):
     """The region that a phrase describes."""
     original: str | None = None
     """The `ref` of the text that this one translates."""
-    alignment: list[tuple[Span, Span]] = []
-    """Words of this translation, each with a word of the original."""
     origin: str | None = None
     """The name of a file that users edit. A load that restates this document from that file
     drops the dataset's texts and graphs of that origin which the file no longer has."""

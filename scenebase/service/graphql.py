@@ -98,7 +98,7 @@ def _shown(error: GraphQLError, limits: Limits) -> dict[str, Any]:
     cause, message = error.original_error, error.message
     if isinstance(cause, QueryTimeout):
         cause = limits.refusal("seconds")
-    elif isinstance(cause, RecursionError):
+    elif isinstance(cause, RecursionError) or "nested too deeply. Parsing aborted" in message:
         cause = limits.refusal("depth")
     elif cause is None and "tokens. Parsing aborted" in message:
         cause = limits.refusal("query_tokens")

@@ -15,7 +15,7 @@ def test_the_main_job_from_the_command_line(cli, tmp_path):
     score = json.loads(cli("score", "--run", "parsed", "--json").stdout)
     assert 0.7 < score["f1"] <= 1 and score["signature"]
     found = json.loads(cli("search", "a red cup on a saucer", "--json", "-k", 2).stdout)
-    assert found["hits"][0]["id"] == "examples:coffee"
+    assert found["hits"][0]["id"] == "coffee"
     cli("export", tmp_path / "parsed.txt", "--run", "parsed", "--format", "graph-lines")
     assert len((tmp_path / "parsed.txt").read_text().splitlines()) == 12
     assert json.loads(cli("delete", "--run", "parsed", "--json").stdout) == {"graphs removed": 12}

@@ -1,0 +1,41 @@
+"""How load, search and memory grow with the corpus: `python -m benchmarks.growth IMAGES...`."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+
+from benchmarks import measure
+from benchmarks.corpus import write_corpus
+
+_SEARCH = """
+import statistics, sys, time, scenebase
+library = scenebase.open(sys.argv[1])
+times = []
+for thing in "man dog table tree car window shirt plate horse street bench".split():
+    started = time.perf_counter()
+    library.search(f"a white {thing} near a building")
+    times.append(time.perf_counter() - started)
+print(1000 * statistics.median(times))
+"""
+
+
+@click.command(help=__doc__)
+@click.argument("sizes", nargs=-1, type=int, required=True)
+def main(sizes: tuple[int, ...]) -> None:
+    print("| Images | Load s | Load MB | Disk MB | Index s | Index MB | Search ms | Search MB |")
+    print("|--:" * 8 + "|")
+    for images in sizes:
+        with TemporaryDirectory() as name:
+            corpus, store = Path(name, "corpus"), Path(name, "store")
+            write_corpus(corpus, images)
+            load = measure.command("load", corpus, "--store", store)
+            index = measure.command("search", "a man", "--store", store)
+            search = measure.python("-c", _SEARCH, store)
+            disk = sum(file.stat().st_size for file in store.rglob("*")) / 2**20
+        figures = [images, *load[:2], disk, *index[:2], float(search.output), search.megabytes]
+        print("| " + " | ".join(f"{figure:,.0f}" for figure in figures) + " |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
