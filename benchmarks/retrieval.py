@@ -71,7 +71,7 @@ def binding_rows(data: Path) -> Iterator[Row]:
     collection, wins = _collection(documents), defaultdict(list)
     for at, (kind, query, *_) in enumerate(cases):
         pair = np.arange(len(documents)) // 2 == at
-        ranking = rank(text_query(query), collection, 2, pair)
+        ranking = rank(text_query(query, load_parser()), collection, 2, pair)
         tied = ranking.scores[0] == ranking.scores[1]
         wins[kind].append(0.5 if tied else float(ranking.rows[0] == 2 * at))
     for kind, won in wins.items():
@@ -108,7 +108,8 @@ def _our_ranks(task: tasks.Task) -> np.ndarray:
     collection = _collection(task.documents)
     row_of, size = {key: row for row, key in enumerate(collection.index.keys)}, collection.size
     found = (
-        rank(text_query(text), collection, size).rows == row_of[key] for text, key in task.queries
+        rank(text_query(text, load_parser()), collection, size).rows == row_of[key]
+        for text, key in task.queries
     )
     return np.array([np.flatnonzero(each).min(initial=size) + 1 for each in found])
 

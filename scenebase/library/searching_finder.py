@@ -67,7 +67,11 @@ class Finder:
         if sum(given is not None for given in (text, graph, like)) != 1:
             raise ScenebaseError("Search by one of a text, a graph and a document to be like.")
         if like is None:
-            query = make_query(as_graph(graph)) if text is None else searching.text_query(text)
+            query = (
+                make_query(as_graph(graph))
+                if text is None
+                else searching.text_query(text, self._keeper().parser)
+            )
             allowed = self._allowed
         else:
             query = searching.document_query(self._view, like)
@@ -105,7 +109,7 @@ class Finder:
         ranks = []
         for text, rows in progress(wanted.items(), label="Searching", unit="queries"):
             try:
-                query = searching.text_query(text)
+                query = searching.text_query(text, self._keeper().parser)
             except ScenebaseError as error:
                 raise ScenebaseError(f"{places[text]}: {error}") from error
             ranked = rank(query, collection, size, self._allowed).rows

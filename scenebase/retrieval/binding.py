@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from scenebase.retrieval.arrays import Array, Floats
-from scenebase.retrieval.likeness import CONVERSES, KIND_OF, Likeness
+from scenebase.retrieval.likeness import CONVERSES, Likeness
 from scenebase.retrieval.query import Query
 from scenebase.retrieval.rows import SEVERAL, Rows
+from scenebase.retrieval.vectors import KIND_OF
 from scenebase.retrieval.vocabulary import ALIAS, HEAD, MODIFIER, Vocabulary
 from scenebase.retrieval.words import term
 
@@ -105,7 +106,7 @@ class Binding:
 
     def _columns(self, labels: Array) -> Array:
         """For each of HEAD, MODIFIER and ALIAS, the labels' columns among the strengths."""
-        found: Array = self._column[self._label_words[labels].T]
+        found: Array = self._column.take(self._label_words.take(labels, axis=0).T)
         return found
 
     def _find_entities(self) -> None:

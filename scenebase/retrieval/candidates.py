@@ -6,12 +6,10 @@ import numpy as np
 
 from scenebase.retrieval.arrays import Array, Flags, Floats
 from scenebase.retrieval.collection import Collection
-from scenebase.retrieval.likeness import KIND_OF, Likeness, from_cosines
+from scenebase.retrieval.likeness import Likeness
 from scenebase.retrieval.postings import pair_key
 from scenebase.retrieval.query import Query
 from scenebase.retrieval.vectors import TOPIC, sketch
-
-_WEAKEST_NEIGHBOUR = 0.3
 
 
 @dataclass
@@ -42,22 +40,13 @@ def gather_signals(query: Query, likeness: Likeness, collection: Collection) -> 
 def _word_scores(likeness: Likeness, importance: Floats, collection: Collection) -> Floats:
     """For each query word, a document earns the strength of its best match, once."""
     index = collection.index
-    directions = likeness.directions[likeness.asked]
-    near = collection.neighbours(directions)
-    cosines = np.einsum("qd,qnd->qn", directions, index.vocabulary.directions(near))
     total = np.zeros(len(index.keys), np.float32)
     best = np.empty_like(total)
-    for row, (words, strengths) in enumerate(zip(near, from_cosines(cosines), strict=True), 1):
-        # Weakest first, since a later assignment to a document replaces an earlier one.
-        own, kinds = likeness.numbers[row : row + 1], likeness.kinds[row]
-        close = ((strengths >= _WEAKEST_NEIGHBOUR) & (words != own))[::-1]
-        kinds = kinds[kinds != own]
-        matches = np.concatenate([words[::-1][close], kinds, own])
-        values = np.concatenate([strengths[::-1][close] ** 2, [KIND_OF] * len(kinds), [1]])
-        values = (values * importance[row - 1]).astype(np.float32)
+    for word, weight in zip(likeness.known[likeness.asked], importance, strict=True):
         best.fill(0)
-        for rows, counts in index.rows_with(matches):
-            best[rows] = values.repeat(counts)
+        for rows, counts in index.rows_with(word.matches):
+            # Of several assignments to one document the last, which is the strongest, stays.
+            best[rows] = (word.strengths * weight).repeat(counts)
         total += best
     return total
 
@@ -88,7 +77,7 @@ def _contradictions(query: Query, likeness: Likeness, collection: Collection) ->
     found = np.zeros((len(query.denied), len(collection.index.keys)), bool)
     for holders, phrase in zip(found, query.denied, strict=True):
         head, modifier = likeness.phrases[phrase]
-        keys = np.append(likeness.kinds[head], likeness.numbers[head]).astype(np.int64)
+        keys = np.append(likeness.known[head].kinds, likeness.numbers[head]).astype(np.int64)
         if modifier:
             narrowing = int(likeness.numbers[modifier])
             keys = np.array([pair_key(narrowing, key) for key in keys.tolist() if narrowing])

@@ -1,18 +1,38 @@
 """The rows of an index that one scope selects, with the statistics that ranking needs."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from scenebase.lexicon.embedding import unit_rows
+from scenebase.retrieval import senses
 from scenebase.retrieval.arrays import Array, Floats
 from scenebase.retrieval.evidence import EVERYTHING, Scope
 from scenebase.retrieval.index import Index
-from scenebase.retrieval.vectors import DIMENSIONS
+from scenebase.retrieval.vectors import DIMENSIONS, KIND_OF, from_cosines
+from scenebase.retrieval.words import LINKING_WORDS
 
 # Rarer words are reached by their spelling, their synset and the sketches instead.
-_COMMON_WORDS = 4096
+_COMMON_WORDS = 2048
 _NEIGHBOURS = 6
+_WEAKEST_NEIGHBOUR = 0.3
+_WORDS_KEPT = 10_000
+_WORDS_RERANKED = 3000
+_RERANKED = (40, 200)
+
+
+class Word(NamedTuple):
+    """A word of a query, as the collection knows it."""
+
+    number: int
+    vector: Floats
+    frequency: int
+    kinds: Array
+    """Its synonyms and hyponyms."""
+    matches: Array
+    """Its neighbours, its kinds and itself, weakest first."""
+    strengths: Floats
 
 
 class Collection:
@@ -22,13 +42,15 @@ class Collection:
         self.index, self.scope = index, scope
         self.selected = index.in_scope(scope)
         self.size = int(self.selected.sum())
+        self._words: dict[str, Word] = {}
 
     @cached_property
     def frequencies(self) -> Array:
         """In how many documents each word occurs."""
-        words = self.index.rows.words
-        counted = words["word"][self.selected.repeat(words.sizes)]
-        return np.bincount(counted, minlength=len(self.index.vocabulary.words))
+        everywhere = self.index.word_counts()
+        others = self.index.rows.words.take(np.flatnonzero(~self.selected))["word"]
+        frequencies: Array = everywhere - np.bincount(others, minlength=len(everywhere))
+        return frequencies
 
     def rarity(self, frequencies: Array) -> Floats:
         """Inverse document frequency, from 0 to 1 whatever the collection's size."""
@@ -39,10 +61,7 @@ class Collection:
 
     @cached_property
     def relative_lengths(self) -> Floats:
-        sizes = self.index.rows.words.sizes
-        mean = max(sizes[self.selected].sum(), 1) / max(self.size, 1)
-        lengths: Floats = (sizes / mean).astype(np.float32)
-        return lengths
+        return (self.index.rows.words.sizes / self._mean_length).astype(np.float32)
 
     @cached_property
     def brevity(self) -> Floats:
@@ -54,11 +73,44 @@ class Collection:
         keys = self.index.keys
         return np.argsort(sorted(range(len(keys)), key=keys.__getitem__))
 
-    def neighbours(self, directions: Floats) -> Array:
-        """For each direction, the nearest of the collection's common words; 0 where none."""
-        words, nearest = self._common_words
-        found: Array = words[nearest.search(directions, _NEIGHBOURS)[1]]
+    @cached_property
+    def close_look(self) -> int:
+        """How many candidates are reranked: more where documents are short and so cheap."""
+        return int(np.clip(_WORDS_RERANKED / self._mean_length, *_RERANKED))
+
+    def word(self, spelling: str) -> Word:
+        if (found := self._words.get(spelling)) is None:
+            if len(self._words) > _WORDS_KEPT:
+                self._words.clear()
+            found = self._words[spelling] = self._look_up(spelling)
         return found
+
+    def _look_up(self, spelling: str) -> Word:
+        vocabulary = self.index.vocabulary
+        number, vector = (
+            vocabulary.words.numbers.get(spelling, 0),
+            self.index.vectors.of([spelling]),
+        )
+        kinds = vocabulary.kinds_of(() if spelling in LINKING_WORDS else senses.meanings(spelling))
+        kinds = kinds[kinds != number]
+        words, nearest = self._common_words
+        cosines, places = nearest.search(unit_rows(vector), _NEIGHBOURS)
+        near, strengths = words[places[0, ::-1]], from_cosines(cosines[0, ::-1].clip(0))
+        close = (strengths >= _WEAKEST_NEIGHBOUR) & (near != number)
+        # "Animal" is common if animals are, however seldom the word itself is used.
+        frequency = max(self.frequencies[number], self.frequencies[kinds].sum() // 4)
+        return Word(
+            number,
+            vector[0],
+            min(frequency, self.size),
+            kinds,
+            np.concatenate([near[close], kinds, [number]]),
+            np.concatenate([strengths[close] ** 2, [KIND_OF] * len(kinds), [1]]).astype(np.float32),
+        )
+
+    @cached_property
+    def _mean_length(self) -> float:
+        return float(max(self.index.rows.words.sizes[self.selected].sum() / max(self.size, 1), 1))
 
     @cached_property
     def _common_words(self) -> tuple[Array, Any]:

@@ -6,8 +6,9 @@ from scenebase.retrieval.arrays import Array, Floats, Table, reduce_runs
 from scenebase.retrieval.binding import Binding
 from scenebase.retrieval.candidates import Signals
 from scenebase.retrieval.collection import Collection
-from scenebase.retrieval.likeness import KIND_OF, Likeness
+from scenebase.retrieval.likeness import Likeness
 from scenebase.retrieval.query import Query
+from scenebase.retrieval.vectors import KIND_OF
 
 Features = dict[str, Floats]
 
@@ -17,8 +18,8 @@ def compare(
 ) -> tuple[Binding, Floats, Floats, Array]:
     """Bind the query to the candidates; also returns what `Likeness.against` gave."""
     index = collection.index
-    rows = index.rows.take(candidates)
-    linking = index.vocabulary.label_words[rows.edges["label"]]
+    rows = index.rows._replace(boxes=Table(index.rows.boxes.starts, {})).take(candidates)
+    linking = index.vocabulary.label_words.take(rows.edges["label"], axis=0)
     strengths, topical, column = likeness.against(rows.words["word"], linking)
     binding = Binding(query, likeness, rows, index.vocabulary, strengths, column)
     return binding, strengths, topical, column

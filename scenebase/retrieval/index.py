@@ -13,7 +13,7 @@ from scenebase.retrieval.evidence import Scope, views
 from scenebase.retrieval.postings import NO_POSTINGS, Postings
 from scenebase.retrieval.rows import COLUMNS, Rows, RowWriter
 from scenebase.retrieval.vectors import TOPIC, WordVectors, sketch
-from scenebase.retrieval.vocabulary import Label, Numbering, Vocabulary
+from scenebase.retrieval.vocabulary import Numbering, PackedNumbering, Vocabulary
 from scenebase.schema import Document, Graph, Text
 
 Parse = Callable[[Sequence[Text]], list[Graph]]
@@ -25,10 +25,7 @@ class _Header(msgspec.Struct):
     commit: int
     keys: list[str]
     scopes: list[tuple[Scope, ...]]
-    words: list[str]
-    labels: list[Label]
-    names: list[str]
-    synsets: list[str]
+    numberings: dict[str, bytes]
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,6 +115,12 @@ class Index:
         serves: Flags = np.array([scope in scopes for scopes in self.scopes], bool)[self.view]
         return serves & self.live
 
+    def word_counts(self) -> Array:
+        """In how many rows, retired ones included, each word occurs."""
+        words = np.arange(len(self.vocabulary.words))
+        counts = [np.diff(each.bounds(words), axis=0)[0] for each in (self.postings, self.recent)]
+        return np.asarray(np.sum(counts, axis=0))
+
     def rows_with(self, keys: Array) -> list[tuple[Array, Array]]:
         """What `Postings.find` gives for the older rows, and for any recent ones."""
         lists = [self.postings, self.recent] if len(self.recent.keys) else [self.postings]
@@ -126,8 +129,8 @@ class Index:
     def save(self, path: Path, origin: str, commit: int) -> None:
         """Save a compacted index; `origin` names the store and the models that it came from."""
         vocabulary = self.vocabulary
-        numbered = {name: getattr(vocabulary, name).items for name in Vocabulary.NUMBERINGS}
-        header = _Header(commit, self.keys, self.scopes.items, **numbered)
+        numbered = {name: getattr(vocabulary, name).packed() for name in Vocabulary.NUMBERINGS}
+        header = _Header(commit, self.keys, self.scopes.items, numbered)
         arrays = {name: getattr(self, name) for name in _ROW_ARRAYS}
         arrays |= {name: getattr(vocabulary, name) for name in Vocabulary.ARRAYS}
         arrays |= {f"postings.{name}": array for name, array in vars(self.postings).items()}
@@ -144,8 +147,8 @@ class Index:
             return None
         header, arrays = saved
         vocabulary = Vocabulary()
-        for name in Vocabulary.NUMBERINGS:
-            setattr(vocabulary, name, Numbering(getattr(header, name)))
+        for name, item in Vocabulary.NUMBERINGS.items():
+            setattr(vocabulary, name, PackedNumbering(header.numberings[name], item))
         vars(vocabulary).update({name: arrays[name] for name in Vocabulary.ARRAYS})
         tables = (
             Table(arrays[name], {column: arrays[f"{name}.{column}"] for column in columns})

@@ -7,6 +7,7 @@ import numpy as np
 
 from scenebase.lexicon import wordnet
 from scenebase.retrieval.arrays import Array, Flags, Table, ranges
+from scenebase.retrieval.flow_paths import flows_into
 from scenebase.retrieval.pattern import Choice, Fact, Group, Pattern, Test
 from scenebase.retrieval.rows import NEGATED, Rows
 from scenebase.retrieval.senses import usual_sense
@@ -32,14 +33,14 @@ class Labels:
 
     def passing(self, *tests: Test) -> Flags:
         if tests not in self._passing:
-            self._passing[tests] = passing = np.ones(len(self.vocabulary.labels), bool)
+            self._passing[tests] = passing = np.ones(len(self.vocabulary.label_words), bool)
             for test in filter(None, tests):
                 passing &= np.any([self._chosen(choice) for choice in test], axis=0)
         return self._passing[tests]
 
     def _chosen(self, choice: Choice) -> Flags:
         vocabulary = self.vocabulary
-        chosen = np.zeros(len(vocabulary.labels), bool)
+        chosen = np.zeros(len(vocabulary.label_words), bool)
         synsets = set(choice.synsets)
         if choice.below:
             synsets.update(*map(wordnet.descendants, choice.synsets))
@@ -84,10 +85,10 @@ class Matcher:
         return np.searchsorted(self._rows.nodes.starts, nodes, side="right") - 1
 
     def _extend(self, found: Columns, group: Group) -> Columns:
-        stated = [self._relation(fact, group) for fact in group.facts if not fact.box_relation]
+        stated = [self._relation(fact, group) for fact in group.facts if not fact.derived]
         mentioned = {column for relation in stated for column in relation}
         stated += [self._alone(node, group) for node in group.nodes if node not in mentioned]
-        placed = [fact for fact in group.facts if fact.box_relation]
+        placed = [fact for fact in group.facts if fact.derived]
         while stated:
             if time.monotonic() > self._deadline:
                 raise TimeoutError
@@ -98,7 +99,7 @@ class Matcher:
             )
             found = self._join(found, relation) if found else relation
             for fact in [each for each in placed if found.keys() >= set(each.nodes)]:
-                found = _select(found, self._boxes_stand(fact, found))
+                found = _select(found, self._holds(fact, found))
                 placed.remove(fact)
         return found
 
@@ -171,10 +172,15 @@ class Matcher:
         graphs: Array = self.row_of(nodes) << 32 | self._rows.nodes["graph"][nodes]
         return graphs
 
+    def _holds(self, fact: Fact, found: Columns) -> Flags:
+        if fact.derived == "into":
+            return flows_into(self._rows, self._labels.vocabulary, *(found[n] for n in fact.nodes))
+        return self._boxes_stand(fact, found)
+
     def _boxes_stand(self, fact: Fact, found: Columns) -> Flags:
         """A node without a box has NaN for its sides, and so stands in no relation."""
         a, b = (_select(self._rows.boxes.columns, found[node]) for node in fact.nodes)
-        match fact.box_relation:
+        match fact.derived:
             case "left of":
                 stands = a["right"] <= b["left"]
             case "right of":

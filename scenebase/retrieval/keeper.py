@@ -63,9 +63,9 @@ class IndexKeeper:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        parser, self._vectors = load_parser(), shipped_vectors()
-        self._parse = ParseCache(store.cache, parser)
-        self._origin = f"{_FORMAT} {store.id} {parser.signature} {self._vectors.signature}"
+        self.parser, self._vectors = load_parser(), shipped_vectors()
+        self._parse = ParseCache(store.cache, self.parser)
+        self._origin = f"{_FORMAT} {store.id} {self.parser.signature} {self._vectors.signature}"
         self._turn = Lock()
         self._index: Index | None = None
         self._commit = self._unsaved = 0

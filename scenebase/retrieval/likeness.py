@@ -5,18 +5,13 @@ from collections.abc import Iterable
 import numpy as np
 
 from scenebase.lexicon.embedding import unit_rows
-from scenebase.retrieval import senses
 from scenebase.retrieval.arrays import Array, Floats
 from scenebase.retrieval.collection import Collection
 from scenebase.retrieval.query import Query, phrase_terms
-from scenebase.retrieval.vectors import TOPIC
+from scenebase.retrieval.vectors import DIMENSIONS, KIND_OF, TOPIC, from_cosines
 from scenebase.retrieval.vocabulary import Numbering
 from scenebase.retrieval.words import LINKING_WORDS
 
-_UNRELATED = 0.3
-_NEAR_ENOUGH = 0.85
-KIND_OF = 0.9
-"""The strength of a synonym or hyponym; only the word itself gives 1."""
 _SAME_RELATION = 0.8
 
 # Word vectors put "on" beside "under", so which linking words agree is spelled out.
@@ -62,7 +57,7 @@ class Likeness:
     """
 
     def __init__(self, query: Query, collection: Collection) -> None:
-        self._vocabulary = vocabulary = collection.index.vocabulary
+        self._vocabulary = collection.index.vocabulary
         self.words = Numbering(["", *query.words])
         self.asked = slice(1, len(self.words))
         graph = query.graph
@@ -74,16 +69,12 @@ class Likeness:
             for label in labels
             for head, modifier in [phrase_terms(label)]
         }
-        vectors = collection.index.vectors.of(self.words.items)
+        self.known = [collection.word(word) for word in self.words]
+        vectors = np.array([word.vector for word in self.known])
         self.directions = unit_rows(vectors)
-        self.numbers = self.numbers_of(self.words.items)
+        self.numbers = np.array([word.number for word in self.known])
         """Each word's number in the index, or 0."""
-        self.kinds = [vocabulary.kinds_of(senses.meanings(word)) for word in self.words]
-        frequencies = collection.frequencies
-        # "Animal" is as common as all animals together, however seldom the word is used.
-        with_kinds = [frequencies[kinds].sum() // 4 for kinds in self.kinds]
-        seen = np.clip(with_kinds, frequencies[self.numbers], collection.size)
-        self.rarity = collection.rarity(seen)
+        self.rarity = collection.rarity(np.array([word.frequency for word in self.known]))
         self.weights: Floats = np.linalg.norm(vectors, axis=1)
         self.repeats = np.sqrt(np.fromiter(query.words.values(), np.float32))
         self.topic = unit_rows(self.repeats @ vectors[self.asked, :TOPIC])
@@ -95,26 +86,23 @@ class Likeness:
     def against(self, *wanted: Array) -> tuple[Floats, Floats, Array]:
         """Strengths from 0 to 1, query words by index words; those words' cosines with the whole
         query; and the column of each index word, which is 0 for those not `wanted`."""
-        column = np.zeros(len(self._vocabulary.words), np.intp)
-        for words in wanted:
-            column[words] = 1
-        column[0] = 1
-        present = np.flatnonzero(column)
+        marked = np.zeros(len(self._vocabulary.codes), bool)
+        for words in (*wanted, 0):
+            marked[words] = True
+        present, column = np.flatnonzero(marked), np.zeros(len(marked), np.intp)
         column[present] = np.arange(len(present))
-        directions = self._vocabulary.directions(present)
-        strengths = from_cosines(self.directions @ directions.T)
+        codes, to_unit = self._vocabulary.codes[present], self._vocabulary.to_unit[present]
+        asked = np.vstack([self.directions, np.zeros(DIMENSIONS, np.float32)])
+        asked[-1, :TOPIC] = self.topic
+        cosines = np.ascontiguousarray((codes.astype(np.float32) @ asked.T).T) * to_unit
+        strengths = from_cosines(cosines[:-1])
         strengths[:, column[self.numbers_of(LINKING_WORDS)]] = 0
         for row, word in enumerate(self.words):
             if word in LINKING_WORDS:
                 strengths[row] = 0
             if word in _AGREEING:
                 strengths[row, column[self.numbers_of(_AGREEING[word])]] = _SAME_RELATION
-            strengths[row, column[self.kinds[row]]] = KIND_OF
+            strengths[row, column[self.known[row].kinds]] = KIND_OF
         strengths[np.arange(len(self.words)), column[self.numbers]] = 1
         strengths[0] = strengths[:, 0] = 0
-        return strengths, directions[:, :TOPIC] @ self.topic, column
-
-
-def from_cosines(cosines: Floats) -> Floats:
-    strengths: Floats = np.clip((cosines - _UNRELATED) / (_NEAR_ENOUGH - _UNRELATED), 0, KIND_OF)
-    return strengths
+        return strengths, cosines[-1], column

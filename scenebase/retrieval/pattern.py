@@ -14,7 +14,8 @@ from scenebase.schema import NotFound, normalise
 MAX_CHARACTERS = 4000
 MAX_NODES = 12
 MAX_FACTS = 24
-BOX_RELATIONS = ("left of", "right of", "above", "below", "inside", "overlaps")
+DERIVED_RELATIONS = ("left of", "right of", "above", "below", "inside", "overlaps", "into")
+"""Worked out from the boxes; `into` from the paths of a flow graph."""
 
 _ABSENT = re.compile(r"\bnot\s*(\([^()]*\)|\[[^\[\]]*\])")
 _VARIABLE = re.compile(r"\?(\w*) ?(?:=(.+))?")
@@ -38,12 +39,12 @@ Test = tuple[Choice, ...]
 
 
 class Fact(NamedTuple):
-    """An attribute has one node; an edge or a box relation has two."""
+    """An attribute has one node; an edge or a derived relation has two."""
 
     nodes: tuple[str, ...]
     test: Test = ()
     variable: str | None = None
-    box_relation: str | None = None
+    derived: str | None = None
 
 
 @dataclass
@@ -98,8 +99,8 @@ def _group(facts: list[list[str]], unnamed: "count[int]") -> Group:
     for head, *rest in facts:
         subject = node(head)
         if len(rest) == 2 and rest[0].startswith("@"):
-            relation = _box_relation(rest[0][1:].strip())
-            group.facts.append(Fact((subject, node(rest[1])), box_relation=relation))
+            relation = _derived(rest[0][1:].strip())
+            group.facts.append(Fact((subject, node(rest[1])), derived=relation))
         elif len(rest) == 2 and rest[0] != "is":
             variable, test = _part(rest[0])
             group.facts.append(Fact((subject, node(rest[1])), test, variable))
@@ -132,8 +133,8 @@ def _choice(text: str) -> Choice:
     return Choice(label, meant, below=True, loose=True)
 
 
-def _box_relation(name: str) -> str:
-    if name not in BOX_RELATIONS:
-        known = ", ".join(f"@{each}" for each in BOX_RELATIONS)
+def _derived(name: str) -> str:
+    if name not in DERIVED_RELATIONS:
+        known = ", ".join(f"@{each}" for each in DERIVED_RELATIONS)
         raise NotationError(f"@{name} is not a box relation. Choose from {known}.")
     return name

@@ -37,10 +37,14 @@ class Postings:
             keys, rows = keys[rows >= 0], rows[rows >= 0]
         return Postings.of(keys, rows)
 
+    def bounds(self, keys: Array) -> tuple[Array, Array]:
+        """Where each key's entries start and end."""
+        firsts, ends = self.keys.searchsorted(keys), self.keys.searchsorted(keys, side="right")
+        return self.starts[firsts], self.starts[ends]
+
     def find(self, keys: Array) -> tuple[Array, Array]:
         """The rows of these keys, end to end, and how many each key has."""
-        firsts = self.starts[np.searchsorted(self.keys, keys)]
-        ends = self.starts[np.searchsorted(self.keys, keys, side="right")]
+        firsts, ends = self.bounds(keys)
         runs = [self.rows[a:b] for a, b in zip(firsts.tolist(), ends.tolist(), strict=True)]
         return np.concatenate([self.rows[:0], *runs], dtype=np.intp), ends - firsts
 

@@ -14,9 +14,9 @@ from scenebase.retrieval.likeness import Likeness
 from scenebase.retrieval.query import Query
 from scenebase.retrieval.vectors import MODEL_FOLDER
 
-RERANKED = 100
 _CONTRADICTION = 1000
 _DECIMALS = 4
+_SAMPLING = 16
 
 
 class Weights(msgspec.Struct):
@@ -61,23 +61,22 @@ def rank(
     collection: Collection,
     count: int,
     allowed: Flags | None = None,
-    weights: Weights | None = None,
 ) -> Ranking:
     """The best `count` rows. A longer list always starts with the shorter one."""
-    weights = weights or shipped_weights()
+    weights, depth = shipped_weights(), collection.close_look
     likeness = Likeness(query, collection)
     signals = gather_signals(query, likeness, collection)
     rows, scores, total = first_stage(
-        query, collection, signals, weights, max(count, RERANKED), allowed
+        query, collection, signals, weights, max(count, depth), allowed
     )
     if total:
-        head = rows[:RERANKED]
+        head = rows[:depth]
         features = describe(query, likeness, collection, signals, head)
         closer = weights.scores(features, query_length(query))
         closer -= _CONTRADICTION * signals.contradictions(head)
         # The rest keep their order and their spacing, below the last of those reranked.
         scores += closer.min() - scores[len(head) - 1] - 1
-        rows[:RERANKED], scores[:RERANKED] = in_order(head, closer, collection)
+        rows[:depth], scores[:depth] = in_order(head, closer, collection)
     return Ranking(rows[:count], scores[:count].round(_DECIMALS), total, likeness, signals)
 
 
@@ -91,17 +90,26 @@ def first_stage(
 ) -> tuple[Array, Array, int]:
     only_denials = all(word.startswith("no ") for word in query.words)
     found = collection.selected if only_denials else signals.words > 0
-    rows = np.flatnonzero(found if allowed is None else found & allowed)
-    total = len(rows)
-    scores = weights.first_scores(signals)[rows]
+    found = found if allowed is None else found & allowed
+    total, scores = int(np.count_nonzero(found)), weights.first_scores(signals)
     if query.denied:
-        scores = scores - _CONTRADICTION * signals.contradictions(rows)
-    if total > count:
-        # Ties with the last are kept, so that the order never depends on that of the rows.
-        best = np.flatnonzero(scores >= np.partition(scores, -count)[-count] - 10**-_DECIMALS)
-        rows, scores = rows[best], scores[best]
+        scores = scores - _CONTRADICTION * signals.denied.any(axis=0)
+    if total > _SAMPLING * count:
+        # The best of a sample set a floor that spares most documents the partition.
+        sample = scores[::_SAMPLING][found[::_SAMPLING]]
+        found = found & (scores >= _floor(sample, count))
+    rows = np.flatnonzero(found)
+    rows = rows[scores[rows] >= _floor(scores[rows], count)]
+    scores = scores[rows]
     rows, scores = in_order(rows, scores, collection)
     return rows[:count], scores[:count], total
+
+
+def _floor(scores: Array, count: int) -> float:
+    """Just below the best `count`, so that ties are kept and can be settled by key."""
+    if len(scores) <= count:
+        return -np.inf
+    return float(np.partition(scores, -count)[-count]) - 2 * 10.0**-_DECIMALS
 
 
 def in_order(rows: Array, scores: Array, collection: Collection) -> tuple[Array, Array]:

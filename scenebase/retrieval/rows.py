@@ -97,7 +97,7 @@ class RowWriter:
         tables = []
         for name, columns in COLUMNS.items():
             cells = np.asarray(self._cells.pop(name)).reshape(-1, len(columns))
-            split = {column: cells[:, at].copy() for at, column in enumerate(columns)}
+            split = {column: _narrowed(cells[:, at]) for at, column in enumerate(columns)}
             tables.append(Table(np.array(self._starts[name]), split))
         rows = np.arange(len(self._key_counts), dtype=np.int32) + self._first_row
         return Rows(*tables), Postings.of(np.asarray(self._keys), rows.repeat(self._key_counts))
@@ -177,6 +177,12 @@ class RowWriter:
 
     def _numbers(self, words: Iterable[str]) -> list[int]:
         return [self._vocabulary.words[word] for word in words]
+
+
+def _narrowed(column: Array) -> Array:
+    """Most columns fit two bytes; joining one to a wider column widens it again."""
+    fits = column.dtype.kind == "i" and column.max(initial=0) <= np.iinfo(np.int16).max
+    return column.astype(np.int16) if fits else column.copy()
 
 
 def edge_pairs(subject: T, verbs: Sequence[T], target: T) -> tuple[tuple[T, T], ...]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from scenebase.parsers import load_parser
+from scenebase.parsers import Parser
 from scenebase.retrieval.arrays import Flags
 from scenebase.retrieval.evidence import EVERYTHING
 from scenebase.retrieval.explaining import explain
@@ -16,9 +16,9 @@ from scenebase.schema import Graph, NotFound
 from scenebase.store import Filter
 
 
-def text_query(text: str) -> Query:
+def text_query(text: str, parser: Parser) -> Query:
     check_text(text)
-    return make_query(load_parser().parse([text])[0], [text])
+    return make_query(parser.parse([text])[0], [text])
 
 
 def document_query(view: View, key: str) -> Query:

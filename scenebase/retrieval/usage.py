@@ -16,7 +16,7 @@ class Usage:
         vocabulary = collection.index.vocabulary
         labels, synsets = vocabulary.label_synsets.T
         uses = sum(
-            np.bincount(column[counted], minlength=len(vocabulary.labels))
+            np.bincount(column[counted], minlength=len(vocabulary.label_words))
             for _, column, counted in self._columns()
         )
         totals = np.bincount(synsets, np.asarray(uses)[labels]).astype(int)
@@ -29,7 +29,7 @@ class Usage:
         index = self._collection.index
         vocabulary = index.vocabulary
         labels, synsets = vocabulary.label_synsets.T
-        wanted = np.zeros(len(vocabulary.labels), bool)
+        wanted = np.zeros(len(vocabulary.label_words), bool)
         wanted[labels[np.isin(synsets, vocabulary.synsets.known(ids))]] = True
         found = [
             (np.searchsorted(starts, entries, side="right") - 1, column[entries])

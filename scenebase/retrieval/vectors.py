@@ -24,6 +24,15 @@ MODEL_FOLDER = Path(__file__).with_name("model")
 TOPIC = 256
 DIMENSIONS = TOPIC + 128
 UNKNOWN = "[UNK]"
+KIND_OF = 0.9
+"""The strength of a match by a synonym or hyponym; only the word itself gives 1."""
+_UNRELATED, _INTERCHANGEABLE = 0.3, 0.85
+
+
+def from_cosines(cosines: Floats) -> Floats:
+    """The strength of a match between two words."""
+    strengths: Floats = (cosines - _UNRELATED) / (_INTERCHANGEABLE - _UNRELATED)
+    return strengths.clip(0, KIND_OF)
 
 
 def quantise(vectors: Floats) -> tuple[NDArray[np.int8], Floats]:

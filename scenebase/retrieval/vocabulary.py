@@ -2,8 +2,10 @@
 
 from collections.abc import Hashable, Iterable, Iterator
 from copy import copy
-from typing import Generic, TypeVar
+from functools import cached_property
+from typing import Any, Generic, TypeVar
 
+import msgspec
 import numpy as np
 
 from scenebase.retrieval import senses
@@ -24,7 +26,10 @@ class Numbering(Generic[Item]):
 
     def __init__(self, items: Iterable[Item] = ()) -> None:
         self.items = list(items)
-        self.numbers = dict(zip(self.items, range(len(self.items)), strict=True))
+
+    @cached_property
+    def numbers(self) -> dict[Item, int]:
+        return dict(zip(self.items, range(len(self.items)), strict=True))
 
     def __getitem__(self, item: Item) -> int:
         number = self.numbers.get(item)
@@ -44,9 +49,23 @@ class Numbering(Generic[Item]):
         return [self.numbers[item] for item in items if item in self.numbers]
 
     def copy(self) -> "Numbering[Item]":
-        twin = copy(self)
+        twin: Numbering[Item] = Numbering()
         twin.items, twin.numbers = self.items.copy(), self.numbers.copy()
         return twin
+
+    def packed(self) -> bytes:
+        return msgspec.msgpack.encode(self.items)
+
+
+class PackedNumbering(Numbering[Item]):
+    """Unpacks on first use: a search needs only the words, and the labels take most of a second."""
+
+    def __init__(self, packed: bytes, item: Any) -> None:
+        self._packed, self._item = packed, item
+
+    @cached_property
+    def items(self) -> list[Item]:  # type: ignore[override]
+        return msgspec.msgpack.decode(self._packed, type=list[self._item])  # type: ignore[name-defined]
 
 
 def label_terms(label: Label) -> tuple[str, str, str]:
@@ -66,7 +85,7 @@ def label_terms(label: Label) -> tuple[str, str, str]:
 class Vocabulary:
     """Only grows. Number new words and labels, then call `complete` to fill in their arrays."""
 
-    NUMBERINGS = ("words", "labels", "names", "synsets")
+    NUMBERINGS = {"words": str, "labels": Label, "names": str, "synsets": str}
     ARRAYS = (
         *("codes", "to_unit", "weights", "kind_word", "kind_synset"),
         *("label_words", "first_names", "label_names", "label_synsets"),

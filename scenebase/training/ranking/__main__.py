@@ -45,7 +45,9 @@ def _vectors(start: Start, corpora: Corpora, held: set[str]) -> WordVectors:
     kinds = corpora.sentences, corpora.phrases, corpora.facts
     keys = sorted({key for each in kinds for key in each} - held)
     genome = [[text for each in kinds for text in each.get(key, [])] for key in keys]
-    return train_vectors(start, [flickr, genome], Settings())
+    # Most of Visual Genome's pictures have only two phrases here, so the fuller ones come twice.
+    fuller = [texts for texts in genome if len(texts) > 3]
+    return train_vectors(start, [flickr, genome, fuller], Settings())
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from scenebase.retrieval.features import Features, describe
 from scenebase.retrieval.index import Index, Parse
 from scenebase.retrieval.likeness import Likeness
 from scenebase.retrieval.query import make_query
-from scenebase.retrieval.ranking import RERANKED, Weights, first_stage, query_length
+from scenebase.retrieval.ranking import Weights, first_stage, query_length
 from scenebase.retrieval.vectors import WordVectors
 from scenebase.schema import Text
 from scenebase.schema.progress import progress
@@ -25,6 +25,7 @@ _EITHER_SIGN = ("length", "focus")
 _NEGATIVE = ("swapped", "off topic")
 _GUESS = Weights((1, 0.5, 4), {})
 _FIRST_STAGE_CANDIDATES = 1000
+_CANDIDATES = 100
 _SHRINKING = 1e-4
 
 
@@ -47,11 +48,11 @@ def examples_of(task: Task, vectors: WordVectors, parse: Parse) -> list[Example]
         likeness = Likeness(query, collection)
         signals = gather_signals(query, likeness, collection)
         found, *_ = first_stage(query, collection, signals, _GUESS, _FIRST_STAGE_CANDIDATES)
-        if len(found) > RERANKED and row_of.get(key, -1) in found[: 3 * RERANKED]:
+        if len(found) > _CANDIDATES and row_of.get(key, -1) in found[: 3 * _CANDIDATES]:
             rows = np.append(row_of[key], found[found != row_of[key]])
             rows = np.pad(rows, (0, _FIRST_STAGE_CANDIDATES - len(rows)), "edge")
             first = np.stack([signals.words[rows], signals.pairs[rows], signals.topic[rows]], 1)
-            features = describe(query, likeness, collection, signals, rows[:RERANKED])
+            features = describe(query, likeness, collection, signals, rows[:_CANDIDATES])
             examples.append(Example(first, features, query_length(query)))
     return examples
 

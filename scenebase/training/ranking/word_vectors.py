@@ -23,9 +23,9 @@ class Settings(NamedTuple):
     steps: int = 500
     batch: int = 1024
     rate: float = 0.006
-    decay: float = 8.0
-    temperature: float = 0.055
-    word_dropout: float = 0.1
+    decay: float = 6.0
+    temperature: float = 0.05
+    word_dropout: float = 0.15
 
 
 class Start(NamedTuple):
