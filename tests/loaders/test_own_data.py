@@ -120,6 +120,13 @@ def test_sidecars_caption_the_photos_of_a_folder_or_its_zip(tmp_path):
         assert Image.open(documents["holiday:plain"].pictures[0].path).size == (40, 30)
 
 
+def test_photos_meet_the_rows_that_have_their_names_as_ids(tmp_path):
+    path = photo(tmp_path / "mine" / "dog.jpg")
+    put(tmp_path / "mine" / "captions.csv", "id,text\ndog,a dog\n")
+    document = only(tmp_path / "mine")
+    assert (document.pictures[0].path, document.texts[0].content) == (str(path), "a dog")
+
+
 def test_rows_can_be_a_recipe(tmp_path):
     photo(tmp_path / "chop.jpg")
     rows = [

@@ -37,6 +37,15 @@ def test_separate_files_make_one_graph_in_any_order(tmp_path):
         assert reduce(merge_graphs, [only(file).graphs[0] for file in order]) == graph
 
 
+def test_of_two_versions_v1_4_counts_in_any_order(tmp_path):
+    versions = {"a.json": thing(1, "new", merged_object_ids=[]), "b.json": thing(1, "old")}
+    files = [put(tmp_path / n, [{"image_id": 5, "objects": [o]}]) for n, o in versions.items()]
+    for order in permutations(files):
+        documents, report = load(*order)
+        assert documents["vg:5"].graphs[0].nodes[0].name == "new"
+        assert report.counts["records replaced by another version of their file"] == 1
+
+
 def test_a_newer_file_replaces_only_its_own_part(tmp_path):
     (graph,) = only(*separate_files(tmp_path)).graphs
     newer = [{"image_id": 5, "attributes": [thing(1, "man", attributes=["old"])]}]

@@ -25,12 +25,11 @@ _COLLECTIONS = {
     "coco": "coco",
     "vrd": "vrd",
 }
-# These name their own pictures, so the others in their folder are not part of the collection.
-_NAMING_FORMATS = ("table", "r-fg-bb", "list-flow", "detections", "scene-graph-benchmark")
 
 
 def _read(files: list[InputFile], job: Job) -> Iterator[Record]:
-    named_in = {file.root for name in _NAMING_FORMATS for file in job.files.get(name, ())}
+    # Where a table names its pictures, the others in their folder are not part of the collection.
+    named_in = {file.root for file in files if file.path in job.used}
     corpora = {
         name: _COLLECTIONS[name]
         for name in (job.options.dataset, *job.report.files)

@@ -139,17 +139,21 @@ def _recognise(head: Head) -> bool:
 def _read(files: list[InputFile], job: Job) -> Iterator[Record]:
     """The official files list images in one order, so reading them in step brings each image's
     parts together."""
+    # Of two versions of a file the later counts, and only v1.4 has merged objects.
+    files = sorted(files, key=lambda file: (Head(file).has("merged_object_ids"), file.path))
     for first in range(0, len(files), _OPEN_AT_ONCE):
         readers = [_read_file(file, job) for file in files[first : first + _OPEN_AT_ONCE]]
         for step in zip_longest(*readers):
             documents = sorted(filter(None, step), key=attrgetter("key"))
             for _, same in groupby(documents, key=attrgetter("key")):
-                yield from _with_graphs_joined(list(same))
+                yield from _with_graphs_joined(list(same), job)
 
 
-def _with_graphs_joined(documents: list[Document]) -> list[Document]:
+def _with_graphs_joined(documents: list[Document], job: Job) -> list[Document]:
     graphs = [graph for document in documents for graph in document.graphs if graph.parts]
     if len(graphs) > 1:
+        distinct = {(graph.ref, *graph.parts) for graph in graphs}
+        job.count("records replaced by another version of their file", len(graphs) - len(distinct))
         for document in documents:
             document.graphs = [graph for graph in document.graphs if not graph.parts]
         for _, parts in groupby(sorted(graphs, key=attrgetter("ref")), key=attrgetter("ref")):
