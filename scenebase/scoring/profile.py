@@ -85,6 +85,8 @@ class Profile:
     """The groups that together give precision, recall and F1."""
     unites_references = True
     """False if each reference must be matched alone."""
+    counts_empty_items = True
+    """False if an item with no fact on either side was not judged, and so is no agreement."""
     pools_groups = False
     """True if the field reports each group's figures as micro averages."""
 

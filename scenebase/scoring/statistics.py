@@ -44,8 +44,9 @@ class Estimator:
         for group, total in totals.items():
             # An item with no attributes on either side says nothing about attributes, but two
             # graphs that are wholly empty agree.
-            counted = total.predicted + total.gold > 0 if group else np.ones(self.size)
-            measures = total.measures(0.0 if group else 1 - counts[:, 0])
+            every_item = profile.counts_empty_items and not group
+            counted = np.ones(self.size) if every_item else total.predicted + total.gold > 0
+            measures = total.measures(1 - counts[:, 0] if every_item else 0.0)
             self._columns[group] = [*total, *measures, counted]
         self._groups = list(totals)
         for name, (part, whole) in profile.shares(counts).items():
