@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from scenebase.schema import Box, Graph
+from scenebase.schema import Box, Graph, ScenebaseError
 from scenebase.scoring.links import BOXED_TAGS, box_key, node_key, pooled, reached
 from scenebase.scoring.profile import Array, Match, Profile, Scorable, as_graph, keyed_overlap
 
@@ -80,6 +80,11 @@ class _Task(Profile):
 
     def notes(self, counts: Array) -> list[str]:
         skipped = int(self.extras(counts)[0].sum())
+        if not self.totals(counts)[""].gold.any():
+            raise ScenebaseError(
+                f"There is nothing to score: the gold answers no {self.name} case on a photo that "
+                "could be read. Check the gold's links, and the paths of its photos."
+            )
         return [f"Cases left out for a missing or unreadable photo: {skipped:,}."] * bool(skipped)
 
 

@@ -99,8 +99,7 @@ class ArcReader(nn.Module):
         self, states: Tensor, entities: Tensor, pairs: Tensor, cues: Tensor, named: Tensor
     ) -> tuple[Tensor, Tensor]:
         """For each pair, the chances of its labels, and that of being its dependent's one head."""
-        draft, revision = self.network.rounds(states, entities, pairs, cues, named)
-        scores = (draft + revision) / 2
+        scores = self.network.rounds(states, entities, pairs, cues, named)[-1]
         shares = head_scores(scores, pairs, states).softmax(1)
         return scores.softmax(-1), shares[pairs[:, 0], pairs[:, 1]]
 
