@@ -89,6 +89,6 @@ def _summary(graph: Graph, indent: str = "") -> list[str]:
 
 
 def _details(node: Node) -> str:
-    synsets = "".join(f" {synset}" for synset in node.synsets)
+    kinds = "".join(f" {kind}" for kind in (node.tag, *node.synsets) if kind)
     attributes = ", ".join(attribute.name for attribute in node.attributes)
-    return synsets + " (negated)" * node.negated + (f": {attributes}" if attributes else "")
+    return kinds + " (negated)" * node.negated + (f": {attributes}" if attributes else "")

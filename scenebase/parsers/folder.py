@@ -32,7 +32,7 @@ class ModelFolder:
 
     def parser(self) -> str:
         """The name of the parser that the model was trained for."""
-        for file in (self.labels, self.weights, self.tokenizer):
+        for file in (self.labels, self.weights):
             if not file.is_file():
                 raise NotFound(f"{self.path} is not a model: it has no {file.name}. {_REMEDY}")
         return self.read_labels(_Owner).parser

@@ -51,7 +51,14 @@ class Network:
 
     def read(self, sequences: Sequence[list[str]], least: float) -> Iterator[tuple[int, Reading]]:
         """Each sequence's position and reading, in no fixed order, with the pairs that are at
-        `least` so likely to be linked.
+        `least` so likely to be linked."""
+        for positions, given, outputs in self.run(sequences):
+            yield from zip(positions, _readings(given["words"], outputs, least), strict=True)
+
+    def run(
+        self, sequences: Sequence[list[str]]
+    ) -> Iterator[tuple[list[int], dict[str, Any], list[Any]]]:
+        """For each batch: the positions of its sequences, its inputs and the raw outputs.
 
         A batch holds sequences of one length. With no padding and fixed quantisation scales, a
         reading does not depend on its neighbours.
@@ -67,8 +74,7 @@ class Network:
             for start in range(0, len(positions), size)
         ]
         inputs = [batch_inputs([encoded[position] for position in batch]) for batch in batches]
-        for batch, given, outputs in zip(batches, inputs, self._session.map(inputs), strict=True):
-            yield from zip(batch, _readings(given["words"], outputs, least), strict=True)
+        return zip(batches, inputs, self._session.map(inputs), strict=True)
 
 
 def batch_inputs(encoded: list[tuple[list[int], list[int]]]) -> dict[str, Any]:

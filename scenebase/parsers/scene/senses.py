@@ -1,6 +1,5 @@
 """A WordNet synset for each name: by a corpus's habits where it has any, else the first sense."""
 
-from collections.abc import Collection
 from functools import lru_cache
 
 from msgspec import Struct
@@ -30,24 +29,21 @@ class Senses:
 
     def label(self, graph: Graph) -> None:
         """Fill in the synsets of a graph."""
-        context: dict[str, None] = {}
+        context: set[str] = set()
         for node in graph.nodes:
             name = node.name
             synset = self.of_object(name)
-            if singular(name) in self.habits.cues:
-                context = context or context_of(graph)
-                own = [attribute.name for attribute in node.attributes]
-                synset = self.in_context(name, [*own, *context]) or synset
+            if cues := self.habits.cues.get(singular(name)):
+                context = context or _words_of(graph)
+                own = {attribute.name for attribute in node.attributes}
+                cued = (cues[cue] for near in (own, context) for cue in cues if cue in near)
+                synset = next(cued, synset)
             node.synsets = [synset] if synset else []
             for attribute in node.attributes:
                 attribute.synset = self.of_attribute(attribute.name)
         for edge in graph.edges:
             synset = self.of_predicate(edge.label)
             edge.synsets = [synset] if synset else []
-
-    def in_context(self, name: str, context: Collection[str]) -> str | None:
-        cues = self.habits.cues[singular(name)]
-        return next((cues[word] for word in context if word in cues), None)
 
     def choose_for_object(self, name: str) -> str | None:
         return _by_longest_tail(name, self.habits.objects, "n")
@@ -76,9 +72,8 @@ def predicate_key(label: str) -> str:
     return " ".join([lemma(word, "v") for word in words[:1]] + words[1:])
 
 
-def context_of(graph: Graph) -> dict[str, None]:
-    """The words of a graph's names, in order."""
-    return dict.fromkeys(singular(word) for node in graph.nodes for word in node.name.split())
+def _words_of(graph: Graph) -> set[str]:
+    return {singular(word) for node in graph.nodes for word in node.name.split()}
 
 
 @lru_cache(_REMEMBERED)
