@@ -7,6 +7,7 @@ from scenebase.drawing.svg import (
     LINE,
     MISSED,
     MUTED,
+    PAPER,
     escaped,
     label,
     tag,
@@ -21,6 +22,7 @@ _LONGEST_LABEL, _MOST_LINES = 26, 4
 _SIGNS = {"": "", "missed": "− ", "invented": "+ "}
 _DASHES = {"missed": "5 3", "invented": "1.5 2.5"}
 _COLOURS = {"missed": MISSED, "invented": INVENTED}
+_FILLS = {"missed": PAPER, "invented": "#fdf5e4"}
 _TINTS = {
     "thing": ("#eef3fd", "#9db4e6"),
     "food": ("#eaf6ec", "#8cc39a"),
@@ -62,7 +64,7 @@ def node(shape: Shape, centre: Point) -> str:
         width=width,
         height=height,
         rx=13 if role == "action" else 5,
-        fill="none" if shape.mark == "missed" else fill,
+        fill=_FILLS.get(shape.mark, fill),
         stroke=_COLOURS.get(shape.mark, stroke),
         stroke_dasharray=_DASHES.get(shape.mark),
     )

@@ -5,10 +5,14 @@ holds its label, so that nothing is drawn on top of anything else. `along` is th
 layers' order, and `across` runs within a layer.
 """
 
+import math
+import random
+from bisect import bisect_right, insort
 from collections import defaultdict
 from dataclasses import dataclass, field
 
 _SWEEPS = 8
+_MOST_ATTEMPTS, _SLOTS_IN_ALL_ATTEMPTS = 12, 1000
 _GAP_ACROSS = 9
 # A link that passes more layers than this goes straight, which bounds the work.
 _LONGEST_ROUTE = 60
@@ -53,6 +57,7 @@ def arrange(nodes: list[Slot], routes: list[Route], gap: float) -> tuple[float, 
     for slot in _walk(max(nodes, key=ranks.__getitem__)):
         layers[layer_of[slot]].append(slot)
     _untangle(layers)
+    _straighten(layers)
 
     along = -gap
     lowest = min(slot.across - slot.breadth / 2 for slot in layer_of)
@@ -112,20 +117,65 @@ def _walk(start: Slot) -> list[Slot]:
 
 
 def _untangle(layers: list[list[Slot]]) -> None:
+    """Order each layer by its neighbours' places. Small graphs can afford several fresh starts."""
+    shuffle = random.Random(0).shuffle
+    best, fewest = [], math.inf
+    for attempt in range(min(_MOST_ATTEMPTS, 1 + _SLOTS_IN_ALL_ATTEMPTS // sum(map(len, layers)))):
+        for layer in layers:
+            if attempt:
+                shuffle(layer)
+            _number(layer)
+        for sweep in range(_SWEEPS):
+            if (crossings := sum(map(_crossings, layers))) < fewest:
+                best, fewest = [layer.copy() for layer in layers], crossings
+            if not fewest:
+                break
+            for layer in layers[:: 1 if sweep % 2 else -1]:
+                layer.sort(key=lambda slot: _pull(slot, slot.before if sweep % 2 else slot.after))
+                _number(layer)
+    layers[:] = best
+
+
+def _number(layer: list[Slot]) -> None:
+    for position, slot in enumerate(layer):
+        slot.across = (position + 0.5) / len(layer)
+
+
+def _pull(slot: Slot, neighbours: list[Slot]) -> float:
+    return sum(each.across for each in neighbours) / len(neighbours) if neighbours else slot.across
+
+
+def _crossings(layer: list[Slot]) -> int:
+    """Among the links that leave this layer."""
+    count = 0
+    reached: list[float] = []
+    for slot in layer:
+        count += sum(len(reached) - bisect_right(reached, each.across) for each in slot.after)
+        for each in slot.after:
+            insort(reached, each.across)
+    return count
+
+
+def _straighten(layers: list[list[Slot]]) -> None:
     """Move each slot towards its neighbours: first on one side in turn, then on both."""
     for layer in layers:
         _spread(layer, [0.0] * len(layer))
     for sweep in range(2 * _SWEEPS):
-        backwards, settling = sweep % 2 == 0, sweep >= _SWEEPS
-        for layer in layers[:: -1 if backwards else 1]:
-            wishes = {}
-            for slot in layer:
-                side = slot.after if backwards else slot.before
-                pulling = slot.before + slot.after if settling or not side else side
-                wishes[slot] = sum(each.across for each in pulling) / max(len(pulling), 1)
-            if not settling:
-                layer.sort(key=wishes.__getitem__)
-            _spread(layer, [wishes[slot] for slot in layer])
+        for layer in layers[:: 1 if sweep % 2 else -1]:
+            sides = [slot.before if sweep % 2 else slot.after for slot in layer]
+            wishes = [
+                _pull(slot, side if side and sweep < _SWEEPS else slot.before + slot.after)
+                for slot, side in zip(layer, sides, strict=True)
+            ]
+            _spread(layer, wishes)
+    for layer in layers[1::2]:
+        _spread(layer, [_quieter_neighbour(slot).across for slot in layer])
+
+
+def _quieter_neighbour(slot: Slot) -> Slot:
+    """A label stands in line with the end that has fewer links, so that its link bends once."""
+    [earlier], [later] = slot.before, slot.after
+    return earlier if len(earlier.after) <= len(later.before) else later
 
 
 def _spread(layer: list[Slot], wishes: list[float]) -> None:

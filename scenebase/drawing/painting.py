@@ -81,7 +81,7 @@ def _part(shapes: dict[int, Shape], links: _Links, downwards: bool) -> _Part:
         key: Route(slots[key[0]], Slot(*turned(*glyphs.lines_size(labels))), slots[key[1]])
         for key, labels in links.items()
     }
-    gap = 13 if downwards else 22 + min(len(links) // 4, 12)
+    gap = 15 if downwards else 28 + min(len(links) // 6, 8)
     extent = arrange(list(slots.values()), list(routes.values()), gap)
     markup = []
     for key, route in routes.items():

@@ -14,7 +14,9 @@ const FORMULA = /(^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])/g;
 
 function cell(value) {
   if (typeof value === "number") return String(value);
-  return `"${String(value ?? "").replace(FORMULA, "$1'").replaceAll('"', '""')}"`;
+  return `"${String(value ?? "")
+    .replace(FORMULA, "$1'")
+    .replaceAll('"', '""')}"`;
 }
 
 /** `rows()` gives objects with the same keys, which become the header. */

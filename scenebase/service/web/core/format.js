@@ -2,7 +2,8 @@
 
 export const number = (value) => value.toLocaleString("en");
 
-export const percent = (share) => (share === null || share === undefined ? "–" : (100 * share).toFixed(1));
+export const percent = (share) =>
+  share === null || share === undefined ? "–" : (100 * share).toFixed(1);
 
 export const signed = (share) => `${share < 0 ? "−" : "+"}${percent(Math.abs(share))}`;
 

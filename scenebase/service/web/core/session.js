@@ -36,7 +36,10 @@ export function loginForm() {
     logIn,
     h("h1", "Log in"),
     h("p.muted", "This server asks for one of its tokens. Whoever runs it can give you one."),
-    field("Token", h("input", { name: "token", type: "password", required: true, "data-focus": true })),
+    field(
+      "Token",
+      h("input", { name: "token", type: "password", required: true, "data-focus": true }),
+    ),
     h("button.primary", "Log in"),
     outcome,
   );

@@ -5,7 +5,7 @@ import { field, form, h, heading, panel, select } from "../core/dom.js";
 import { percent } from "../core/format.js";
 import { go, href } from "../core/route.js";
 import { empty, later } from "../core/states.js";
-import { stats } from "../parts/charts.js";
+import { signature, stats } from "../parts/charts.js";
 import { drawing, legend, overlayOf, svgOf } from "../parts/drawing.js";
 import { GRAPH, plainGraph } from "../parts/fields.js";
 import { spotlight } from "../parts/spotlight.js";
@@ -22,7 +22,8 @@ const PROFILES = ["exact", "synonym", "caption", "factual", "soft", "aligned"];
 const EXAMPLES = {
   "a caption": {
     text: "A man in a red shirt is riding a bike down a narrow street.",
-    reference: "( man , wear , shirt ) , ( shirt , is , red ) , ( man , ride , bike ) , ( street , is , narrow )",
+    reference:
+      "( man , wear , shirt ) , ( shirt , is , red ) ,\n( man , ride , bike ) , ( bike , on , street ) ,\n( street , is , narrow )",
   },
   "a paragraph": {
     text: "A brown dog lies on a wooden porch. It is chewing a yellow ball. Behind the dog there is a white door with a small window.",
@@ -40,18 +41,33 @@ export async function render(params) {
   const offered = Object.entries(PARSERS).filter(([name]) => parsers.includes(name));
   const examples = Object.entries(EXAMPLES)
     .filter(([, example]) => parsers.includes(example.parser ?? "scene"))
-    .map(([name, example], at) => [at > 0 && ", ", h("a", { href: href("playground", example) }, name)]);
+    .map(([name, example], at) => [
+      at > 0 && ", ",
+      h("a", { href: href("playground", example) }, name),
+    ]);
   const inputs = form(
     "form.panel.stack",
     (values) => go(href("playground", values)),
-    field("Text", h("textarea", { name: "text", rows: 6, required: true, value: text, "data-focus": true })),
+    field(
+      "Text",
+      h("textarea", { name: "text", rows: 6, required: true, value: text, "data-focus": true }),
+    ),
     field("Read it as", select(offered, { name: "parser", value: parser })),
     field(
       "Reference, as a graph or as captions on a line each (optional)",
-      h("textarea.code", { name: "reference", rows: 5, value: reference, placeholder: "( man , ride , bike ) , ( bike , is , red )" }),
+      h("textarea.code", {
+        name: "reference",
+        rows: 5,
+        value: reference,
+        placeholder: "( man , ride , bike ) , ( bike , is , red )",
+      }),
     ),
     field("Scoring profile", select(PROFILES, { name: "profile", value: profile })),
-    h("div.tools", h("button.primary", "Parse"), h("span.muted", h("kbd", "Ctrl"), " ", h("kbd", "Enter"))),
+    h(
+      "div.tools",
+      h("button.primary", "Parse"),
+      h("span.muted", h("kbd", "Ctrl"), " ", h("kbd", "Enter")),
+    ),
   );
   return [
     heading("Playground", ["Nothing here is stored. Try ", examples, "."]),
@@ -97,8 +113,12 @@ async function scored(text, notation, reference, profile) {
   const [item] = score.items.nodes;
   return panel(
     "Score",
-    h("span.code.muted", score.signature),
-    stats([["F1", percent(score.f1)], ["Precision", percent(score.precision)], ["Recall", percent(score.recall)]]),
+    signature(score.signature),
+    stats([
+      ["F1", percent(score.f1)],
+      ["Precision", percent(score.precision)],
+      ["Recall", percent(score.recall)],
+    ]),
     judgedTuples(item),
     drawing(await overlayOf(item), "overlay", legend()),
   );

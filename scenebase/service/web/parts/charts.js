@@ -19,7 +19,9 @@ export function bars(rows) {
 /** Rows have a `count` in place of a share and figures. */
 export function countBars(rows) {
   const most = Math.max(1, ...rows.map((row) => row.count));
-  return bars(rows.map(({ count, ...row }) => ({ ...row, share: count / most, figures: [number(count)] })));
+  return bars(
+    rows.map(({ count, ...row }) => ({ ...row, share: count / most, figures: [number(count)] })),
+  );
 }
 
 /** A value and its interval on a scale `from` one number `to` another. */
@@ -39,4 +41,12 @@ export function stats(entries) {
   const stat = ([name, value, remark]) =>
     h("div", h("dt", name), h("dd", value, remark && h("small", remark)));
   return h("dl.stats", entries.filter(Boolean).map(stat));
+}
+
+/** A score's signature, which may break after each of its parts. */
+export function signature(text) {
+  return h(
+    "span.signature",
+    text.split(/(?<=\|)/).map((part) => [part, h("wbr")]),
+  );
 }

@@ -4,7 +4,7 @@ import { ask } from "../core/api.js";
 import { button, h } from "../core/dom.js";
 import { save } from "../core/files.js";
 
-const SMALLEST_FIT = 0.72;
+const [SMALLEST_FIT, LARGEST_FIT] = [0.75, 1.15];
 const STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
 
 /** Give a stored graph's `key` or a `graph`, and perhaps the key of its `gold`. */
@@ -27,14 +27,20 @@ export function drawing(source, name, ...tools) {
   const frame = h("div.frame", svg);
   const natural = svg.viewBox.baseVal.width;
   // It shrinks to its frame for as long as it stays readable, and scrolls from there on.
-  svg.style.width = `clamp(${natural * SMALLEST_FIT}px, 100%, ${natural}px)`;
+  svg.style.width = `clamp(${natural * SMALLEST_FIT}px, 100%, ${natural * LARGEST_FIT}px)`;
   const zoom = (factor) => {
     const width = svg.getBoundingClientRect().width * factor;
     svg.style.width = `${Math.min(Math.max(width, natural / 10), natural * 3)}px`;
   };
   const fit = () => {
     const { width, height } = svg.getBoundingClientRect();
-    zoom(Math.min(frame.clientWidth / width, frame.clientHeight / height, natural / width));
+    zoom(
+      Math.min(
+        frame.clientWidth / width,
+        frame.clientHeight / height,
+        (LARGEST_FIT * natural) / width,
+      ),
+    );
   };
   pans(frame);
   takesKeys(svg);
@@ -83,7 +89,9 @@ function takesKeys(svg) {
   });
 }
 
-export const legend = () =>
+/** A tree labels its own gold arcs. */
+export const legend = (kind) =>
+  kind !== "syntax" &&
   h(
     "p.legend",
     h("span.tuple", "in both"),

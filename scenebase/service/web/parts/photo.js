@@ -42,7 +42,8 @@ export const largestFirst = (boxes) =>
 
 export function photo(picture, boxes, alt, size = sizeOf(picture, boxes)) {
   const missing = h("span.no-photo", "no photo");
-  const image = picture?.src && h("img", { src: picture.src, alt, loading: "lazy", draggable: "false" });
+  const image =
+    picture?.src && h("img", { src: picture.src, alt, loading: "lazy", draggable: "false" });
   if (image) image.addEventListener("error", () => image.replaceWith(missing));
   const element = h(
     boxes.length > MOST_LABELS ? "div.photo.crowded" : "div.photo",

@@ -16,7 +16,8 @@ export async function openDocument(key) {
     }`,
     { key: key || " " },
   );
-  if (!document) throw new ApiError(`There is no document “${key ?? ""}”. It may have been deleted.`);
+  if (!document)
+    throw new ApiError(`There is no document “${key ?? ""}”. It may have been deleted.`);
   const runNames = new Set(runs.nodes.map(({ name }) => name));
   const graphs = document.graphs.map((graph) => ({
     ...graph,
@@ -24,7 +25,8 @@ export async function openDocument(key) {
     about: graph.text?.ref ?? null,
     isRun: runNames.has(graph.source),
   }));
-  const rank = (graph) => 8 * !graph.nodeCount + 4 * graph.isRun + 2 * !!graph.about + (graph.id === "mentions");
+  const rank = (graph) =>
+    8 * !graph.nodeCount + 4 * graph.isRun + 2 * !!graph.about + (graph.id === "mentions");
   return { ...document, graphs: graphs.sort((a, b) => rank(a) - rank(b)) };
 }
 
@@ -46,7 +48,9 @@ export function graphOptions(document, graphs = document.graphs) {
   const contents = new Map(document.texts.map((text) => [text.ref, text.content]));
   return graphs.map((graph) => {
     const words = contents.get(graph.about);
-    const what = words ? `“${words.length > 60 ? `${words.slice(0, 60)}…` : words}”` : `the whole ${document.kind}`;
+    const what = words
+      ? `“${words.length > 60 ? `${words.slice(0, 60)}…` : words}”`
+      : `the whole ${document.kind}`;
     return [graph.key, `${sourceName(graph)}: ${what}`];
   });
 }

@@ -19,8 +19,14 @@ export function spotlight(root, choose) {
     }
     for (const element of root.querySelectorAll("[data-node]")) {
       const own = nodesOf(element);
-      element.classList.toggle("lit", own.some((node) => lit.has(node)));
-      element.classList.toggle("near", own.some((node) => near.has(node)));
+      element.classList.toggle(
+        "lit",
+        own.some((node) => lit.has(node)),
+      );
+      element.classList.toggle(
+        "near",
+        own.some((node) => near.has(node)),
+      );
     }
     root.classList.toggle("lighting", lit.size > 0);
     if (reveal) bringIntoFrame(root.querySelector(`.frame [data-node="${nodes[0]}"]`));

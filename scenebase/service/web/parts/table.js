@@ -20,14 +20,21 @@ export function table(columns, rows, { order = "", onsort } = {}) {
         element.rows[0].cells[at].firstChild.focus();
       };
       const direction = column === by && (descending ? "descending" : "ascending");
-      const attributes = { scope: "col", class: column.numeric && "numeric", "aria-sort": direction };
+      const attributes = {
+        scope: "col",
+        class: column.numeric && "numeric",
+        "aria-sort": direction,
+      };
       return h("th", attributes, column.value ? button(column.name, sort) : column.name);
     };
     const cells = (row) => columns.map((c) => h(c.numeric ? "td.numeric" : "td", c.cell(row)));
     put(
       element,
       h("thead", h("tr", columns.map(head))),
-      h("tbody", sorted.map((row) => h("tr", cells(row)))),
+      h(
+        "tbody",
+        sorted.map((row) => h("tr", cells(row))),
+      ),
     );
   };
   draw();

@@ -9,14 +9,22 @@ export function tuple(parts, look, attributes = {}) {
     parts.length === 3
       ? [first, " ", h("i", second), " ", third]
       : [second && [h("i", second), " "], first];
-  return h(look ? `span.tuple.${look}` : "span.tuple", attributes, look && h("span.unseen", `${look}: `), words);
+  return h(
+    look ? `span.tuple.${look}` : "span.tuple",
+    attributes,
+    look && h("span.unseen", `${look}: `),
+    words,
+  );
 }
 
 export function judgedTuples(item) {
   const row = (look) =>
     item[look].length > 0 && [
       h("dt", `${look} `, h("span.muted", String(item[look].length))),
-      h("dd.chips", item[look].map((parts) => tuple(parts, look))),
+      h(
+        "dd.chips",
+        item[look].map((parts) => tuple(parts, look)),
+      ),
     ];
   return h("dl.judged", ["missed", "invented", "matched"].map(row));
 }

@@ -21,7 +21,10 @@ export class Canvas {
     this.size = sizeOf(picture, this.#boxes());
     this.element = photo(picture, [], "The picture to annotate", this.size);
     this.element.classList.add("canvas");
-    this.element.addEventListener("pointerdown", (event) => event.button === 0 && this.#drag(event));
+    this.element.addEventListener(
+      "pointerdown",
+      (event) => event.button === 0 && this.#drag(event),
+    );
     draft.addEventListener("select", () => this.#draw());
     this.#draw();
   }
@@ -51,16 +54,29 @@ export class Canvas {
   }
 
   #moved({ x, y, width, height }, dx, dy) {
-    return { x: within(x + dx, this.size.width - width), y: within(y + dy, this.size.height - height), width, height };
+    return {
+      x: within(x + dx, this.size.width - width),
+      y: within(y + dy, this.size.height - height),
+      width,
+      height,
+    };
   }
 
   #draw() {
     const { graph, box: chosen, node: chosenNode } = this.draft;
     const drawn = ({ links, index, ...box }) => {
-      const names = links.map(({ node, state }) => nameOf(graph.nodes[node]) + (state ? ` (${state})` : ""));
-      const element = boxElement({ ...box, label: names.join(", ") || "no node", look: !links.length && "loose" }, this.size);
+      const names = links.map(
+        ({ node, state }) => nameOf(graph.nodes[node]) + (state ? ` (${state})` : ""),
+      );
+      const element = boxElement(
+        { ...box, label: names.join(", ") || "no node", look: !links.length && "loose" },
+        this.size,
+      );
       element.dataset.index = index;
-      element.classList.toggle("lit", index === chosen || links.some(({ node }) => node === chosenNode));
+      element.classList.toggle(
+        "lit",
+        index === chosen || links.some(({ node }) => node === chosenNode),
+      );
       if (index === chosen) {
         element.classList.add("chosen");
         element.append(...CORNERS.map((corner) => h("i", { "data-corner": corner })));
@@ -75,7 +91,10 @@ export class Canvas {
   #point({ clientX, clientY }) {
     const frame = this.element.getBoundingClientRect();
     const { width, height } = this.size;
-    return [within(((clientX - frame.left) / frame.width) * width, width), within(((clientY - frame.top) / frame.height) * height, height)];
+    return [
+      within(((clientX - frame.left) / frame.width) * width, width),
+      within(((clientY - frame.top) / frame.height) * height, height),
+    ];
   }
 
   /** A drag on the chosen box moves it, and on its corner resizes it; any other draws a new one. */
@@ -85,22 +104,39 @@ export class Canvas {
     const corner = down.target.dataset.corner;
     const chosen = element.querySelector(".chosen");
     const box = chosen && draft.graph.boxes[draft.box];
-    const inside = box && start[0] >= box.x && start[0] <= box.x + box.width && start[1] >= box.y && start[1] <= box.y + box.height;
+    const inside =
+      box &&
+      start[0] >= box.x &&
+      start[0] <= box.x + box.width &&
+      start[1] >= box.y &&
+      start[1] <= box.y + box.height;
     const held = !down.shiftKey && (corner || inside);
     const shape = held ? chosen : h("div.box.lit");
-    const anchor = corner && held
-      ? [box.x + (corner.endsWith("left") ? box.width : 0), box.y + (corner.startsWith("top") ? box.height : 0)]
-      : start;
+    const anchor =
+      corner && held
+        ? [
+            box.x + (corner.endsWith("left") ? box.width : 0),
+            box.y + (corner.startsWith("top") ? box.height : 0),
+          ]
+        : start;
     const clicked = down.target.closest(".box")?.dataset.index;
     let place = null;
 
     const ended = new AbortController();
-    const on = (name, listener) => element.addEventListener(name, listener, { signal: ended.signal });
+    const on = (name, listener) =>
+      element.addEventListener(name, listener, { signal: ended.signal });
     element.setPointerCapture(down.pointerId);
     on("pointermove", (event) => {
-      if (!place && Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) < DRAG_PIXELS) return;
+      if (
+        !place &&
+        Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) < DRAG_PIXELS
+      )
+        return;
       const now = this.#point(event);
-      place = held && !corner ? this.#moved(box, now[0] - start[0], now[1] - start[1]) : spanned(anchor, now);
+      place =
+        held && !corner
+          ? this.#moved(box, now[0] - start[0], now[1] - start[1])
+          : spanned(anchor, now);
       Object.assign(shape.style, placement(place, this.size));
       if (!shape.isConnected) element.append(shape);
     });

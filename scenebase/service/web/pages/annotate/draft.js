@@ -11,7 +11,9 @@ export function editable({ nodes, boxes: loose, ...rest }) {
     if (!boxes.has(identity)) boxes.set(identity, { ...box, links: [] });
     return boxes.get(identity);
   };
-  nodes.forEach((node, at) => node.boxes.forEach((box) => entered(box).links.push({ node: at, state: box.state })));
+  nodes.forEach((node, at) =>
+    node.boxes.forEach((box) => entered(box).links.push({ node: at, state: box.state })),
+  );
   loose.forEach(entered);
   return { ...rest, nodes: nodes.map(({ boxes, ...node }) => node), boxes: [...boxes.values()] };
 }
@@ -116,7 +118,9 @@ export class Draft extends EventTarget {
         .filter(({ subject, object }) => subject !== gone && object !== gone)
         .map((edge) => ({ ...edge, subject: moved(edge.subject), object: moved(edge.object) }));
       for (const box of graph.boxes) {
-        box.links = box.links.filter(({ node }) => node !== gone).map((link) => ({ ...link, node: moved(link.node) }));
+        box.links = box.links
+          .filter(({ node }) => node !== gone)
+          .map((link) => ({ ...link, node: moved(link.node) }));
       }
       return { node: null };
     });

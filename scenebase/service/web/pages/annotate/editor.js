@@ -18,15 +18,26 @@ const BLANK = "blank";
 
 export async function editorPage(params, annotator, rename, signal) {
   const document = await openDocument(params.document);
-  const start = params.text ? null : document.graphs.find(({ key }) => key === (params.graph ?? key));
+  const start = params.text
+    ? null
+    : document.graphs.find(({ key }) => key === (params.graph ?? key));
   const kind = start?.kind ?? (document.kind === "recipe" ? "flow" : "scene");
-  const target = { document: document.key, annotator, kind, text: start?.about ?? params.text ?? null };
+  const target = {
+    document: document.key,
+    annotator,
+    kind,
+    text: start?.about ?? params.text ?? null,
+  };
   const stored = await storedAnnotation(target);
-  const [base] = start ? await openGraphs([start.key]) : [{ kind, nodes: [], edges: [], boxes: [] }];
+  const [base] = start
+    ? await openGraphs([start.key])
+    : [{ kind, nodes: [], edges: [], boxes: [] }];
   const draft = new Draft(stored?.graph ?? editable(base));
   const saver = new Saver(target, draft, stored, signal);
 
-  const canvases = picturesFor(document.pictures, draft.graph.boxes).map((picture) => new Canvas(draft, picture));
+  const canvases = picturesFor(document.pictures, draft.graph.boxes).map(
+    (picture) => new Canvas(draft, picture),
+  );
   const canvasInUse = () =>
     canvases.find(({ picture }) => picture.id === draft.graph.boxes[draft.box]?.picture) ??
     canvases.find(({ picture }) => picture.step && picture.step === stepOfNode(document, draft)) ??
@@ -57,7 +68,8 @@ export async function editorPage(params, annotator, rename, signal) {
       kind === "syntax" && panel("Attachments", null, liveForm(draft, attachmentsForm)),
       h(
         "div.pairs",
-        canvases.length > 0 && panel("Box", button("New box", actions.addBox), liveForm(draft, boxForm)),
+        canvases.length > 0 &&
+          panel("Box", button("New box", actions.addBox), liveForm(draft, boxForm)),
         panel("Node", button("New node", actions.addNode), liveForm(draft, nodeForm)),
       ),
       liveDrawing(draft, document.key, () => light()),
@@ -88,7 +100,10 @@ export async function editorPage(params, annotator, rename, signal) {
         h("a", { href: href("agreement", { document: document.key }) }, "Agreement"),
         stored && [" · This is your saved work; ", button("start again", reset, { class: "link" })],
       ],
-      field("Start from", select(starts, { name: "start", value: start?.key ?? BLANK, onchange: restart })),
+      field(
+        "Start from",
+        select(starts, { name: "start", value: start?.key ?? BLANK, onchange: restart }),
+      ),
       undo,
       redo,
       button("Save", actions.save, { class: "primary", disabled: session.access !== "write" }),

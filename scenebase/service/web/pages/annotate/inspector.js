@@ -7,12 +7,19 @@ export const STATES = ["doing", "done", "uncertain"];
 const ATTACHMENT = "attachment";
 const PREPOSITION_TAGS = ["IN", "TO", "ADP"];
 
-const listed = (text) => text.split(",").map((each) => each.trim()).filter(Boolean);
+const listed = (text) =>
+  text
+    .split(",")
+    .map((each) => each.trim())
+    .filter(Boolean);
 
 /** Namesakes are told apart by their positions. */
 function nodeOptions({ nodes }) {
   const namesakes = Map.groupBy(nodes, nameOf);
-  return nodes.map((node, at) => [at, namesakes.get(nameOf(node)).length > 1 ? `${nameOf(node)} #${at}` : nameOf(node)]);
+  return nodes.map((node, at) => [
+    at,
+    namesakes.get(nameOf(node)).length > 1 ? `${nameOf(node)} #${at}` : nameOf(node),
+  ]);
 }
 
 const remove = (label, onclick) => button("×", onclick, { "aria-label": label, title: label });
@@ -27,13 +34,21 @@ export function boxForm(draft) {
     return h(
       "div.line",
       h("span", name),
-      select([["", "no state"], ...STATES], { name: `state ${node}`, value: state, "aria-label": `State of ${name}`, onchange }),
+      select([["", "no state"], ...STATES], {
+        name: `state ${node}`,
+        value: state,
+        "aria-label": `State of ${name}`,
+        onchange,
+      }),
       remove(`Unlink ${name}`, () => draft.toggleLink(node)),
     );
   };
   const unlinked = options.filter(([at]) => !box.links.some(({ node }) => node === at));
   return [
-    h("p.muted", `${Math.round(box.width)} × ${Math.round(box.height)} at ${Math.round(box.x)}, ${Math.round(box.y)}`),
+    h(
+      "p.muted",
+      `${Math.round(box.width)} × ${Math.round(box.height)} at ${Math.round(box.x)}, ${Math.round(box.y)}`,
+    ),
     box.links.map(link),
     h(
       "div.line",
@@ -51,22 +66,36 @@ export function nodeForm(draft) {
   const { graph, node: at } = draft;
   const options = nodeOptions(graph);
   const choose = ({ target }) => draft.select({ node: target.value ? Number(target.value) : null });
-  const picker = select([["", "Choose a node…"], ...options], { name: "node", value: at, "aria-label": "Node", onchange: choose });
+  const picker = select([["", "Choose a node…"], ...options], {
+    name: "node",
+    value: at,
+    "aria-label": "Node",
+    onchange: choose,
+  });
   const node = graph.nodes[at];
   if (!node) return picker;
 
   const input = (label, value, changes) => {
-    const onchange = ({ target }) => draft.edit(({ nodes }) => void Object.assign(nodes[at], changes(target.value.trim())));
+    const onchange = ({ target }) =>
+      draft.edit(({ nodes }) => void Object.assign(nodes[at], changes(target.value.trim())));
     return field(label, h("input", { name: label, value, autocomplete: "off", onchange }));
   };
   // Another name is another thing, so the synsets of the old one go.
   const renamed = (name) => ({ names: name ? [name] : [], synsets: [] });
   const attributes = (text) => ({
-    attributes: listed(text).map((name) => node.attributes.find((old) => old.name === name) ?? { name }),
+    attributes: listed(text).map(
+      (name) => node.attributes.find((old) => old.name === name) ?? { name },
+    ),
   });
-  const own = graph.edges.flatMap((edge, place) => (edge.subject === at || edge.object === at ? [place] : []));
+  const own = graph.edges.flatMap((edge, place) =>
+    edge.subject === at || edge.object === at ? [place] : [],
+  );
   return [
-    h("div.line", picker, button("Delete node", () => draft.removeNode())),
+    h(
+      "div.line",
+      picker,
+      button("Delete node", () => draft.removeNode()),
+    ),
     h(
       "div.pairs",
       input("Name", node.names[0] ?? "", renamed),
@@ -74,29 +103,47 @@ export function nodeForm(draft) {
         ? input("Synsets", node.synsets.join(", "), (text) => ({ synsets: listed(text) }))
         : input("Tag", node.tag ?? "", (tag) => ({ tag: tag || null })),
     ),
-    graph.kind === "scene" && input("Attributes", node.attributes.map(({ name }) => name).join(", "), attributes),
+    graph.kind === "scene" &&
+      input("Attributes", node.attributes.map(({ name }) => name).join(", "), attributes),
     own.map((place) => edgeLine(draft, place, options)),
-    h("div", button("Add an edge", () => addEdge(draft))),
+    h(
+      "div",
+      button("Add an edge", () => addEdge(draft)),
+    ),
   ];
 }
 
 export function addEdge(draft) {
   const label = { scene: "near", flow: "t", syntax: "dep" }[draft.graph.kind];
   const object = (draft.node + 1) % draft.graph.nodes.length;
-  draft.edit(({ edges }) => void edges.push({ subject: draft.node, label, object, synsets: [], spans: [] }));
+  draft.edit(
+    ({ edges }) => void edges.push({ subject: draft.node, label, object, synsets: [], spans: [] }),
+  );
   document.querySelector(`[name="label ${draft.graph.edges.length - 1}"]`).select();
 }
 
 function edgeLine(draft, place, options) {
   const edge = draft.graph.edges[place];
-  const change = (changes) => draft.edit(({ edges }) => void Object.assign(edges[place], changes, { score: null }));
+  const change = (changes) =>
+    draft.edit(({ edges }) => void Object.assign(edges[place], changes, { score: null }));
   const end = (side) =>
-    select(options, { name: `${side} ${place}`, value: edge[side], "aria-label": `Edge ${side}`, onchange: ({ target }) => change({ [side]: Number(target.value) }) });
+    select(options, {
+      name: `${side} ${place}`,
+      value: edge[side],
+      "aria-label": `Edge ${side}`,
+      onchange: ({ target }) => change({ [side]: Number(target.value) }),
+    });
   const relabel = ({ target }) => change({ label: target.value.trim() || edge.label, synsets: [] });
   return h(
     "div.line",
     end("subject"),
-    h("input", { name: `label ${place}`, value: edge.label, "aria-label": "Edge label", autocomplete: "off", onchange: relabel }),
+    h("input", {
+      name: `label ${place}`,
+      value: edge.label,
+      "aria-label": "Edge label",
+      autocomplete: "off",
+      onchange: relabel,
+    }),
     end("object"),
     remove("Delete this edge", () => draft.edit(({ edges }) => void edges.splice(place, 1))),
   );
@@ -112,10 +159,19 @@ export function attachmentsForm(draft) {
     const onchange = ({ target }) =>
       draft.edit((graph) => {
         graph.edges = graph.edges.filter((edge) => !isIts(edge));
-        if (target.value) graph.edges.push({ subject: at, label: ATTACHMENT, object: Number(target.value) });
+        if (target.value)
+          graph.edges.push({
+            subject: at,
+            label: ATTACHMENT,
+            object: Number(target.value),
+            extra: { gold: true },
+          });
       });
     const governors = [["", "not marked"], ...options.filter(([other]) => other !== at)];
-    return field(`“${options[at][1]}” attaches to`, select(governors, { name: `governor ${at}`, value: governor, onchange }));
+    return field(
+      `“${options[at][1]}” attaches to`,
+      select(governors, { name: `governor ${at}`, value: governor, onchange }),
+    );
   };
   return h("div.pairs", nodes.map(line));
 }

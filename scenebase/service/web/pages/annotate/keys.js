@@ -22,18 +22,31 @@ export const keyHelp = () =>
   h(
     "details.help",
     h("summary", "Keys"),
-    h("dl", HELP.map(([keys, meaning]) => [h("dt", keys.split(" ").map((key) => [h("kbd", key), " "])), h("dd", meaning)])),
+    h(
+      "dl",
+      HELP.map(([keys, meaning]) => [
+        h(
+          "dt",
+          keys.split(" ").map((key) => [h("kbd", key), " "]),
+        ),
+        h("dd", meaning),
+      ]),
+    ),
   );
 
 /** `actions` has `save`, `addBox`, `addNode` and `nudge`. */
 export function listen(draft, actions, signal) {
-  addEventListener("keydown", (event) => {
-    const action = actionFor(event, draft, actions);
-    if (action) {
-      event.preventDefault();
-      action();
-    }
-  }, { signal });
+  addEventListener(
+    "keydown",
+    (event) => {
+      const action = actionFor(event, draft, actions);
+      if (action) {
+        event.preventDefault();
+        action();
+      }
+    },
+    { signal },
+  );
 }
 
 function actionFor(event, draft, actions) {
@@ -47,9 +60,13 @@ function actionFor(event, draft, actions) {
 
   const { boxes } = draft.graph;
   const [hasBox, hasNode] = [draft.box !== null, draft.node !== null];
-  if (key in ARROWS) return hasBox && (() => actions.nudge(...ARROWS[key], { resize: shiftKey, fine: altKey }));
+  if (key in ARROWS)
+    return hasBox && (() => actions.nudge(...ARROWS[key], { resize: shiftKey, fine: altKey }));
   if (/^[0-3]$/.test(key)) return hasBox && (() => draft.setState(STATES[key - 1] ?? null));
-  const turn = (step) => () => draft.select({ box: ((draft.box ?? (step > 0 ? -1 : 0)) + step + boxes.length) % boxes.length });
+  const turn = (step) => () =>
+    draft.select({
+      box: ((draft.box ?? (step > 0 ? -1 : 0)) + step + boxes.length) % boxes.length,
+    });
   const remove = hasBox ? () => draft.removeBox() : hasNode && (() => draft.removeNode());
   return {
     b: actions.addBox,

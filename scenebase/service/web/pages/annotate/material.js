@@ -6,8 +6,10 @@ import { marked, spansIn } from "../../parts/words.js";
 
 /** `own` is the ref of the text that the graph describes, or null. */
 export function materialOf(texts, canvases, draft, own) {
-  const textOf = ({ picture }) => texts.find(({ kind, step }) => kind === "step" && step && step === picture.step);
-  const elements = (text) => canvases.filter((canvas) => textOf(canvas) === text).map(({ element }) => element);
+  const textOf = ({ picture }) =>
+    texts.find(({ kind, step }) => kind === "step" && step && step === picture.step);
+  const elements = (text) =>
+    canvases.filter((canvas) => textOf(canvas) === text).map(({ element }) => element);
   const row = (text) => {
     const words = h("p", { "data-ref": text.ref, lang: text.language });
     const mark = () => put(words, marked(text.content, spansIn(draft.graph, text.ref, own)));
@@ -31,7 +33,9 @@ export function selectedWords(own) {
   const selection = getSelection();
   if (!selection.rangeCount) return null;
   const range = selection.getRangeAt(0);
-  const [paragraph, last] = [range.startContainer, range.endContainer].map((end) => end.parentElement?.closest("[data-ref]"));
+  const [paragraph, last] = [range.startContainer, range.endContainer].map((end) =>
+    end.parentElement?.closest("[data-ref]"),
+  );
   const name = range.toString().trim();
   if (!name || !paragraph || paragraph !== last) return null;
   const before = new Range();

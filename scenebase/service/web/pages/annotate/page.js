@@ -24,7 +24,17 @@ export async function render(params, signal) {
     ({ annotator }) => rename(annotator.trim()),
     h("h1", "Who is annotating?"),
     h("p.muted", "Your work is saved under this name, beside what was loaded and never over it."),
-    field("Your name", h("input", { name: "annotator", required: true, maxlength: 100, pattern: "[^\\/#]+", title: "Without / or #", "data-focus": true })),
+    field(
+      "Your name",
+      h("input", {
+        name: "annotator",
+        required: true,
+        maxlength: 100,
+        pattern: "[^\\/#]+",
+        title: "Without / or #",
+        "data-focus": true,
+      }),
+    ),
     h("button.primary", "Continue"),
   );
 }
@@ -37,9 +47,17 @@ async function chooser(params) {
     const documents = await browse({ dataset: params.dataset }, cursor(params));
     const opening = (document) => {
       const address = href("annotate", { document: document.key });
-      return card(document, { boxes: document.boxes, address, actions: h("a", { href: address }, "Annotate") });
+      return card(document, {
+        boxes: document.boxes,
+        address,
+        actions: h("a", { href: address }, "Annotate"),
+      });
     };
-    if (!documents.totalCount) return empty("There is nothing to annotate", "Load photos or recipes with `scenebase load PATH`.");
+    if (!documents.totalCount)
+      return empty(
+        "There is nothing to annotate",
+        "Load photos or recipes with `scenebase load PATH`.",
+      );
     return [h("div.cards", documents.nodes.map(opening)), pager(params, documents.pageInfo)];
   };
   return [

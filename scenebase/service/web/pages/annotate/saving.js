@@ -6,6 +6,7 @@ import { session } from "../../core/session.js";
 import { fill } from "../../core/states.js";
 import { GRAPH, plainGraph } from "../../parts/fields.js";
 import { editable, storable } from "./draft.js";
+import { Keeper } from "./keeper.js";
 
 const SAVE = `mutation ($document: String!, $annotator: String!, $graph: GraphInput!, $text: String, $version: String) {
   saveAnnotation(document: $document, annotator: $annotator, graph: $graph, text: $text, version: $version) { version }
@@ -17,7 +18,10 @@ export async function storedAnnotation({ document, annotator, kind, text }) {
     annotations(document: $document) { annotator version graph { text { ref } ${GRAPH} } }
   }`;
   const found = (await ask(query, { document })).annotations.find(
-    (each) => each.annotator === annotator && each.graph.kind === kind && (each.graph.text?.ref ?? null) === text,
+    (each) =>
+      each.annotator === annotator &&
+      each.graph.kind === kind &&
+      (each.graph.text?.ref ?? null) === text,
   );
   return found && { version: found.version, graph: editable(plainGraph(found.graph)) };
 }
@@ -30,17 +34,22 @@ export class Saver {
   /** `stored` is the annotation that the draft starts from, if there is one. */
   constructor(target, draft, stored, signal) {
     Object.assign(this, { target, draft, version: stored?.version ?? null, saved: draft.graph });
-    this.place = `scenebase draft ${JSON.stringify(target)}`;
-    const kept = JSON.parse(localStorage.getItem(this.place));
+    this.keeper = new Keeper(`scenebase draft ${JSON.stringify(target)}`);
+    const kept = this.keeper.read();
     if (kept) {
       this.version = kept.version;
       draft.edit((graph) => void Object.assign(graph, kept.graph));
-      put(this.messages, h("p.notice", "These are the changes that you had not saved. Undo drops them."));
+      put(
+        this.messages,
+        h("p.notice", "These are the changes that you had not saved. Undo drops them."),
+      );
     }
     // Undoing such changes leads back to the stored graph, and so to its version.
     this.savedVersion = stored?.version ?? null;
     draft.addEventListener("edit", () => this.#keep());
-    addEventListener("beforeunload", (event) => this.unkept && event.preventDefault(), { signal });
+    addEventListener("beforeunload", (event) => this.keeper.failed && event.preventDefault(), {
+      signal,
+    });
     this.#report();
   }
 
@@ -55,7 +64,13 @@ export class Saver {
     const { document, annotator, text } = this.target;
     await fill(this.messages, async () => {
       try {
-        const answer = await ask(SAVE, { document, annotator, text, version: this.version, graph: storable(graph) });
+        const answer = await ask(SAVE, {
+          document,
+          annotator,
+          text,
+          version: this.version,
+          graph: storable(graph),
+        });
         this.#adopt(graph, answer.saveAnnotation.version);
       } catch (error) {
         if (error.code !== "CONFLICT") throw error;
@@ -79,8 +94,15 @@ export class Saver {
     return h(
       "div.problem",
       { role: "alert" },
-      h("p", `Not saved: ${this.target.annotator}'s annotation was changed elsewhere after you opened it. Your work is still here.`),
-      h("div.tools", theirs && button("Show the stored version", take), button("Save mine over it", overwrite)),
+      h(
+        "p",
+        `Not saved: ${this.target.annotator}'s annotation was changed elsewhere after you opened it. Your work is still here.`,
+      ),
+      h(
+        "div.tools",
+        theirs && button("Show the stored version", take),
+        button("Save mine over it", overwrite),
+      ),
     );
   }
 
@@ -90,17 +112,10 @@ export class Saver {
   }
 
   #keep() {
-    this.unkept = false;
-    if (!this.changed) {
+    if (this.changed) this.keeper.write({ version: this.version, graph: this.draft.graph });
+    else {
       this.version = this.savedVersion;
-      localStorage.removeItem(this.place);
-    } else {
-      try {
-        localStorage.setItem(this.place, JSON.stringify({ version: this.version, graph: this.draft.graph }));
-      } catch {
-        // The browser's storage is full, so it is asked to warn before the page closes.
-        this.unkept = true;
-      }
+      this.keeper.drop();
     }
     this.#report();
   }

@@ -6,7 +6,7 @@ export const EXAMPLES = {
   datasets { nodes { name counts { texts graphs } } }
   runs { nodes { name dataset parser } }
 }`,
-  "Search": `{
+  Search: `{
   search(text: "a red cup on a table", first: 3) {
     parsed { notation }
     nodes {

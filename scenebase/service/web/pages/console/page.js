@@ -11,15 +11,23 @@ const MOST_COLOURED = 200_000;
 
 export function render({ query = Object.values(EXAMPLES)[0], variables = "", type }) {
   const answer = h("div", empty("No answer yet", "Run the query with Ctrl+Enter."));
-  const keep = debounced(({ target }) => target.isConnected && remember({ [target.name]: target.value }), 300);
-  const editor = (name, rows, value) => h("textarea.code", { name, rows, value, spellcheck: "false", wrap: "off", oninput: keep });
+  const keep = debounced(
+    ({ target }) => target.isConnected && remember({ [target.name]: target.value }),
+    300,
+  );
+  const editor = (name, rows, value) =>
+    h("textarea.code", { name, rows, value, spellcheck: "false", wrap: "off", oninput: keep });
   const examples = select([["", "Examples…"], ...Object.keys(EXAMPLES)], {
     "aria-label": "Examples",
     name: "example",
     onchange: ({ target }) => go(href("console", { query: EXAMPLES[target.value] })),
   });
   return [
-    heading("GraphQL", ["The pages use this same API: POST JSON to ", h("code", new URL("graphql", location).href), "."]),
+    heading("GraphQL", [
+      "The pages use this same API: POST JSON to ",
+      h("code", new URL("graphql", location).href),
+      ".",
+    ]),
     h(
       "div.console",
       form(
@@ -30,7 +38,11 @@ export function render({ query = Object.values(EXAMPLES)[0], variables = "", typ
         h("div.tools", h("button.primary", "Run"), examples),
       ),
       panel("Answer", null, answer),
-      panel("Schema", null, later(() => schemaBrowser(type), "div.schema")),
+      panel(
+        "Schema",
+        null,
+        later(() => schemaBrowser(type), "div.schema"),
+      ),
     ),
   ];
 }
@@ -48,5 +60,7 @@ async function run({ query, variables }) {
 
 function coloured(json) {
   if (json.length > MOST_COLOURED) return json;
-  return json.split(/(?<=^ *)("(?:[^"\\]|\\.)*":)/m).map((piece, at) => (at % 2 ? h("span", piece) : piece));
+  return json
+    .split(/(?<=^ *)("(?:[^"\\]|\\.)*":)/m)
+    .map((piece, at) => (at % 2 ? h("span", piece) : piece));
 }

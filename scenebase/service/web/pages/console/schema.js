@@ -17,7 +17,9 @@ fragment Type on __Type { ${"kind name ofType { ".repeat(7)}kind name${" }".repe
 
 export async function schemaBrowser(first) {
   const all = (await ask(SCHEMA)).__schema.types;
-  const described = all.filter((type) => !type.name.startsWith("__") && (type.fields || type.inputFields));
+  const described = all.filter(
+    (type) => !type.name.startsWith("__") && (type.fields || type.inputFields),
+  );
   const types = new Map(described.map((type) => [type.name, type]));
   const names = new Set(["Query", "Mutation", ...[...types.keys()].sort()]);
   const picker = select([...names], { "aria-label": "Type", onchange: () => open(picker.value) });
@@ -37,7 +39,14 @@ export async function schemaBrowser(first) {
       each.defaultValue && each.defaultValue !== "null" && ` = ${each.defaultValue}`,
     ];
     return [
-      h("dt.code", h("strong", name), args.map(argument), args.length > 0 && ")", ": ", written(type)),
+      h(
+        "dt.code",
+        h("strong", name),
+        args.map(argument),
+        args.length > 0 && ")",
+        ": ",
+        written(type),
+      ),
       description && h("dd.muted", withCode(description)),
     ];
   }
@@ -45,7 +54,11 @@ export async function schemaBrowser(first) {
   function show(name) {
     const { description, fields, inputFields } = types.get(name);
     picker.value = name;
-    put(body, description && h("p", withCode(description)), h("dl", (fields ?? inputFields).map(entry)));
+    put(
+      body,
+      description && h("p", withCode(description)),
+      h("dl", (fields ?? inputFields).map(entry)),
+    );
   }
 
   function open(name) {

@@ -16,9 +16,16 @@ export async function render(params) {
     datasets(first: 1000) { nodes { name counts { ${HELD} splits { name count } } } }
   }`);
   const columns = [
-    { name: "dataset", value: ({ name }) => name, cell: ({ name }) => h("a", { href: href("dataset", { name }) }, name) },
+    {
+      name: "dataset",
+      value: ({ name }) => name,
+      cell: ({ name }) => h("a", { href: href("dataset", { name }) }, name),
+    },
     ...HELD.map((name) => numbers(name, ({ counts }) => counts[name], number)),
-    { name: "splits", cell: ({ counts }) => counts.splits.map(({ name }) => name).join(", ") || "–" },
+    {
+      name: "splits",
+      cell: ({ counts }) => counts.splits.map(({ name }) => name).join(", ") || "–",
+    },
   ];
   return [
     heading("Datasets", "The totals take in the graphs of runs."),
@@ -26,7 +33,10 @@ export async function render(params) {
     h(
       "div.panel",
       datasets.nodes.length
-        ? table(columns, datasets.nodes, { order: params.order, onsort: (order) => remember({ order }) })
+        ? table(columns, datasets.nodes, {
+            order: params.order,
+            onsort: (order) => remember({ order }),
+          })
         : empty("There are no datasets", "Load one with `scenebase load PATH`."),
     ),
   ];

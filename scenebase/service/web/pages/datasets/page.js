@@ -24,20 +24,40 @@ export async function render({ name = " ", open }) {
   if (!dataset) throw new ApiError(`There is no dataset named “${name}”.`);
   const { splits, ...counts } = dataset.counts;
   const matching = (q) => href("search", { mode: "pattern", q, dataset: name });
-  const runLinks = runs.nodes.map((run, at) => [at ? ", " : "Runs: ", h("a", { href: href("run", run) }, run.name)]);
+  const runLinks = runs.nodes.map((run, at) => [
+    at ? ", " : "Runs: ",
+    h("a", { href: href("run", run) }, run.name),
+  ]);
   const held = Object.entries({ documents: documents.totalCount, ...counts });
-  const splitRow = (split) => ({ label: split.name, count: split.count, href: href("search", { dataset: name, split: split.name }) });
-  const report = [{ name: "in the latest load", cell: (row) => row.name }, numbers("count", (row) => row.count, number)];
+  const splitRow = (split) => ({
+    label: split.name,
+    count: split.count,
+    href: href("search", { dataset: name, split: split.name }),
+  });
+  const report = [
+    { name: "in the latest load", cell: (row) => row.name },
+    numbers("count", (row) => row.count, number),
+  ];
   const labels = { syntax: attachments, flow: flows }[graphs.nodes[0]?.kind] ?? scenes;
   return [
-    heading(name, runLinks.length > 0 && runLinks, h("a.button", { href: href("search", { dataset: name }) }, "Browse")),
+    heading(
+      name,
+      runLinks.length > 0 && runLinks,
+      h("a.button", { href: href("search", { dataset: name }) }, "Browse"),
+    ),
     h("div.panel", stats(held.map(([what, count]) => [what, number(count)]))),
     h(
       "div.columns",
       labels(name, matching),
       labels !== attachments && panel("WordNet", null, synsetTree(name, open, matching)),
       splits.length > 0 && panel("Splits", null, countBars(splits.map(splitRow))),
-      panel("Load report", null, dataset.report.length ? table(report, dataset.report) : empty("It was not loaded from files")),
+      panel(
+        "Load report",
+        null,
+        dataset.report.length
+          ? table(report, dataset.report)
+          : empty("It was not loaded from files"),
+      ),
     ),
   ];
 }
@@ -54,7 +74,12 @@ function scenes(dataset, matching) {
     }`,
     { dataset },
   ).then((answer) =>
-    answer.synsets.nodes.map(({ id, gloss, count }) => ({ label: id, title: gloss, count, href: matching(`( ${id} )`) })),
+    answer.synsets.nodes.map(({ id, gloss, count }) => ({
+      label: id,
+      title: gloss,
+      count,
+      href: matching(`( ${id} )`),
+    })),
   );
   const commonest = async (pattern) => {
     const query = `query ($dataset: String, $pattern: String!) {
@@ -64,12 +89,22 @@ function scenes(dataset, matching) {
     }`;
     const { match } = await ask(query, { dataset, pattern: pattern("?v") });
     const values = match.facets.find(({ name }) => name === "?v")?.values ?? [];
-    return values.map(({ value, count }) => ({ label: value, count, href: matching(pattern(value)) }));
+    return values.map(({ value, count }) => ({
+      label: value,
+      count,
+      href: matching(pattern(value)),
+    }));
   };
   return [
     chart("Commonest synsets", synsets),
-    chart("Commonest predicates", commonest((label) => `( ?x , ${label} , ?y )`)),
-    chart("Commonest attributes", commonest((label) => `( ?x , is , ${label} )`)),
+    chart(
+      "Commonest predicates",
+      commonest((label) => `( ?x , ${label} , ?y )`),
+    ),
+    chart(
+      "Commonest attributes",
+      commonest((label) => `( ?x , is , ${label} )`),
+    ),
   ];
 }
 
@@ -88,13 +123,27 @@ function flows(source, matching) {
     href: matching(`( ~${ingredient} , @into , ~${action} )`),
   });
   return [
-    chart("Commonest actions on ingredients", answer.then(({ pairs }) => pairs.map(pair))),
-    chart("Tags", answer.then(({ tags }) => tags)),
-    chart("Arcs", answer.then(({ arcs }) => arcs.slice(0, SHOWN))),
+    chart(
+      "Commonest actions on ingredients",
+      answer.then(({ pairs }) => pairs.map(pair)),
+    ),
+    chart(
+      "Tags",
+      answer.then(({ tags }) => tags),
+    ),
+    chart(
+      "Arcs",
+      answer.then(({ arcs }) => arcs.slice(0, SHOWN)),
+    ),
   ];
 }
 
 function attachments(dataset) {
   const query = `query ($dataset: String) { attachmentTable(filter: {dataset: $dataset}) { label: preposition count } }`;
-  return chart("Commonest prepositions", ask(query, { dataset }).then(({ attachmentTable }) => attachmentTable.slice(0, SHOWN)));
+  return chart(
+    "Commonest prepositions",
+    ask(query, { dataset }).then(({ attachmentTable }) =>
+      attachmentTable.filter(({ label }) => label).slice(0, SHOWN),
+    ),
+  );
 }

@@ -20,11 +20,16 @@ export function synsetTree(dataset, open, matching) {
   }
 
   function branch({ id, gloss, count, total }) {
-    const uses = h("a.numeric", { href: matching(`( ${id}+ )`), "aria-label": `${total} uses of ${id}` }, number(total));
+    const uses = h(
+      "a.numeric",
+      { href: matching(`( ${id}+ )`), "aria-label": `${total} uses of ${id}` },
+      number(total),
+    );
     const row = [h("span", { title: gloss }, id), uses];
     if (count === total) return h("div.leaf", row);
     const element = h("details", { open: opened.has(id) }, h("summary", row));
-    const grow = () => element.open && element.children.length === 1 && element.append(later(() => level(id)));
+    const grow = () =>
+      element.open && element.children.length === 1 && element.append(later(() => level(id)));
     element.addEventListener("toggle", () => {
       if (element.open === opened.has(id)) return;
       if (!opened.delete(id)) opened.add(id);

@@ -20,9 +20,12 @@ export async function boxesOf(document, chosen, graph) {
   const own = ownBoxes(graph);
   if (own.length || !chosen) return { boxes: joined(own) };
   const region = document.texts.find(({ ref }) => ref === chosen.about)?.box;
-  if (region) return { boxes: [{ ...region, label: "region", nodes: graph.nodes.map((_, at) => at) }] };
+  if (region)
+    return { boxes: [{ ...region, label: "region", nodes: graph.nodes.map((_, at) => at) }] };
 
-  const others = document.graphs.filter((other) => other !== chosen && other.nodeCount && other.kind === "scene");
+  const others = document.graphs.filter(
+    (other) => other !== chosen && other.nodeCount && other.kind === "scene",
+  );
   const lender =
     others.find(({ id, about }) => id === "mentions" && about === chosen.about) ??
     others.find(({ about }) => !about);
@@ -45,14 +48,18 @@ export async function marksOf(document, chosen, graph) {
   const marks = new Map();
   for (const { ref, content, original } of document.texts) {
     const spans = spansIn(graph, content === own?.content ? own.ref : ref, own?.ref ?? null);
-    const byName = !spans.length && graph.kind === "scene" && !original && (!own || own.ref === ref);
+    const byName =
+      !spans.length && graph.kind === "scene" && !original && (!own || own.ref === ref);
     marks.set(ref, byName ? namesIn(graph, content) : spans);
   }
 
   // In a translation's tree, a word's further spans are the original's words that it stands for.
-  const waiting = document.texts.filter((text) => marks.get(text.original)?.length && !marks.get(text.ref).length);
+  const waiting = document.texts.filter(
+    (text) => marks.get(text.original)?.length && !marks.get(text.ref).length,
+  );
   const trees = waiting.flatMap(
-    ({ ref }) => document.graphs.find(({ kind, about }) => kind === "syntax" && about === ref) ?? [],
+    ({ ref }) =>
+      document.graphs.find(({ kind, about }) => kind === "syntax" && about === ref) ?? [],
   );
   (await openGraphs(trees.map(({ key }) => key))).forEach((tree, at) => {
     const carried = tree.nodes.flatMap(({ spans: [word, ...originals] }) =>

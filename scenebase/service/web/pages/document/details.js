@@ -17,9 +17,15 @@ const CONTENTS = `query ($key: String!, $index: Int, $box: String) {
 /** `light` is given the nodes that belong with this one. `box` is the id of a box that was clicked. */
 export async function nodeDetails(chosen, graph, at, box, light) {
   const node = graph.nodes[at];
-  const synset = (id) => h("a.code", { href: href("search", { mode: "pattern", q: `( ${id} )` }) }, id);
-  const notes = [node.names.slice(1).join(", "), node.tag, node.score && `score ${node.score.toFixed(2)}`];
-  const rows = graph.kind === "flow" ? await contents(chosen.key, at, box, light) : facts(graph, at);
+  const synset = (id) =>
+    h("a.code", { href: href("search", { mode: "pattern", q: `( ${id} )` }) }, id);
+  const notes = [
+    node.names.slice(1).join(", "),
+    node.tag,
+    node.score && `score ${node.score.toFixed(2)}`,
+  ];
+  const rows =
+    graph.kind === "flow" ? await contents(chosen.key, at, box, light) : facts(graph, at);
   const filled = Object.entries(rows).filter(([, chips]) => chips.length);
   return [
     h(
@@ -29,7 +35,10 @@ export async function nodeDetails(chosen, graph, at, box, light) {
       node.synsets.map(synset),
     ),
     filled.length
-      ? h("dl.judged", filled.map(([name, chips]) => [h("dt", name), h("dd.chips", chips)]))
+      ? h(
+          "dl.judged",
+          filled.map(([name, chips]) => [h("dt", name), h("dd.chips", chips)]),
+        )
       : h("p.muted", "Nothing more is said of it."),
   ];
 }
@@ -40,9 +49,13 @@ function facts({ nodes, edges }, at) {
       "data-node": subject === at ? object : subject,
     });
   const own = edges.filter(({ subject, object }) => subject === at || object === at);
-  const distinct = new Map(own.map((e) => [[e.subject, e.label.toLowerCase(), e.object].join(), e]));
+  const distinct = new Map(
+    own.map((e) => [[e.subject, e.label.toLowerCase(), e.object].join(), e]),
+  );
   return {
-    attributes: [...new Set(nodes[at].attributes.map(({ name }) => name))].map((name) => tuple([name])),
+    attributes: [...new Set(nodes[at].attributes.map(({ name }) => name))].map((name) =>
+      tuple([name]),
+    ),
     relations: [...distinct.values()].map(relation),
   };
 }
@@ -51,6 +64,7 @@ async function contents(key, index, box, light) {
   const { recipe } = await ask(CONTENTS, box ? { key, box } : { key, index });
   const { indexes, ...lists } = recipe.contents;
   light(indexes);
-  const chips = (nodes) => nodes.map((node) => tuple([node.name], null, { "data-node": node.index }));
+  const chips = (nodes) =>
+    nodes.map((node) => tuple([node.name], null, { "data-node": node.index }));
   return Object.fromEntries(Object.entries(lists).map(([name, nodes]) => [name, chips(nodes)]));
 }

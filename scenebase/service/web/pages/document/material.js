@@ -15,7 +15,8 @@ export function material(document, chosen, { boxes, lender }, marks) {
       boxes.filter((box) => box.picture === picture.id),
       picture.step ? `Step ${picture.step}` : `The photo ${document.key}`,
     );
-  const textOf = (picture) => texts.find(({ kind, step }) => kind === "step" && step && step === picture.step);
+  const textOf = (picture) =>
+    texts.find(({ kind, step }) => kind === "step" && step && step === picture.step);
   const row = (text) =>
     textRow(
       text,
@@ -31,7 +32,8 @@ export function material(document, chosen, { boxes, lender }, marks) {
         loose.map(shown),
         lender && h("figcaption.muted", `The boxes are those of the same things in ${lender}.`),
       ),
-    texts.length > 0 && panel(document.kind === "recipe" ? "Recipe" : "Texts", null, h("ol.texts", texts.map(row))),
+    texts.length > 0 &&
+      panel(document.kind === "recipe" ? "Recipe" : "Texts", null, h("ol.texts", texts.map(row))),
   ];
 }
 
@@ -48,7 +50,10 @@ function graphLinks(document, text, chosen) {
   const link = (graph) =>
     h(
       "a",
-      { href: changed({ graph: graph.key, gold: null, node: null }), "aria-current": graph === chosen && "true" },
+      {
+        href: changed({ graph: graph.key, gold: null, node: null }),
+        "aria-current": graph === chosen && "true",
+      },
       sourceName(graph),
     );
   return graphs.length > 0 && h("p.graph-links", graphs.map(link));

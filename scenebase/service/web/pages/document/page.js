@@ -18,15 +18,22 @@ const NO_GRAPH = { kind: "scene", nodes: [], edges: [], boxes: [] };
 export async function render(params) {
   const document = await openDocument(params.key);
   offerParses(document);
-  const chosen = params.graph ? document.graphs.find(({ key }) => key === params.graph) : document.graphs[0];
+  const chosen = params.graph
+    ? document.graphs.find(({ key }) => key === params.graph)
+    : document.graphs[0];
   if (params.graph && !chosen) throw new ApiError(`${document.key} no longer has that graph.`);
   const [graph, svg] = chosen ? await open(chosen, params.gold) : [NO_GRAPH];
-  const [boxes, marks] = await Promise.all([boxesOf(document, chosen, graph), marksOf(document, chosen, graph)]);
+  const [boxes, marks] = await Promise.all([
+    boxesOf(document, chosen, graph),
+    marksOf(document, chosen, graph),
+  ]);
 
   const details = h("div.details", { "aria-live": "polite" });
   const root = h(`div.document.${graph.kind}`);
   let held;
-  const hold = spotlight(root, (nodes, box) => choose(nodes[0] === held ? undefined : nodes[0], box));
+  const hold = spotlight(root, (nodes, box) =>
+    choose(nodes[0] === held ? undefined : nodes[0], box),
+  );
   function choose(node, box) {
     held = node;
     remember({ node });
@@ -41,7 +48,12 @@ export async function render(params) {
       ? panel(
           `${counted(graph.nodes.length, "node")}, ${counted(graph.edges.length, "edge")}`,
           pickers(document, chosen, params.gold),
-          drawing(svg, document.key, graph.nodes.length > 15 && finder(graph, hold), params.gold && legend()),
+          drawing(
+            svg,
+            document.key,
+            graph.nodes.length > 15 && finder(graph, hold),
+            params.gold && legend(graph.kind),
+          ),
           details,
         )
       : panel("Graph", null, empty("This document has no graph", "Draw one with Annotate.")),
@@ -65,14 +77,23 @@ function offerParses(document) {
   const described = new Set(document.graphs.map(({ about }) => about));
   for (const { ref, content, language } of document.kind === "image" ? document.texts : []) {
     if (language === "en" && !described.has(ref)) {
-      document.graphs.push({ key: ref, source: "parse now", kind: "scene", about: ref, unparsed: content });
+      document.graphs.push({
+        key: ref,
+        source: "parse now",
+        kind: "scene",
+        about: ref,
+        unparsed: content,
+      });
     }
   }
 }
 
 async function open(chosen, gold) {
   if (!chosen.unparsed) {
-    const [[graph], svg] = await Promise.all([openGraphs([chosen.key]), svgOf({ key: chosen.key, gold })]);
+    const [[graph], svg] = await Promise.all([
+      openGraphs([chosen.key]),
+      svgOf({ key: chosen.key, gold }),
+    ]);
     return [graph, svg];
   }
   const query = `query ($text: String!) { parse(text: $text) { ${GRAPH} } }`;
@@ -83,7 +104,11 @@ async function open(chosen, gold) {
 function memberships({ datasets, fields }) {
   const facts = [
     ...datasets.map(({ dataset, split }) =>
-      h("a", { href: href("dataset", { name: dataset }) }, split ? `${dataset} (${split})` : dataset),
+      h(
+        "a",
+        { href: href("dataset", { name: dataset }) },
+        split ? `${dataset} (${split})` : dataset,
+      ),
     ),
     ...Object.entries(fields).map(([name, value]) => {
       const text = typeof value === "string" ? value : JSON.stringify(value);
@@ -95,14 +120,22 @@ function memberships({ datasets, fields }) {
 
 function pickers(document, chosen, gold) {
   const alike = document.graphs.filter(
-    (other) => other !== chosen && !other.unparsed && other.kind === chosen.kind && other.about === chosen.about,
+    (other) =>
+      other !== chosen &&
+      !other.unparsed &&
+      other.kind === chosen.kind &&
+      other.about === chosen.about,
   );
   const show = ({ target }) => go(changed({ graph: target.value, gold: null, node: null }));
   const compare = ({ target }) => go(changed({ gold: target.value, node: null }));
   const golds = [["", "nothing"], ...graphOptions(document, alike)];
   return [
-    field("Graph", select(graphOptions(document), { name: "graph", value: chosen.key, onchange: show })),
-    alike.length > 0 && field("Over", select(golds, { name: "gold", value: gold, onchange: compare })),
+    field(
+      "Graph",
+      select(graphOptions(document), { name: "graph", value: chosen.key, onchange: show }),
+    ),
+    alike.length > 0 &&
+      field("Over", select(golds, { name: "gold", value: gold, onchange: compare })),
   ];
 }
 
@@ -111,5 +144,10 @@ function finder(graph, hold) {
     const sought = target.value.trim().toLowerCase();
     hold(graph.nodes.flatMap((node, at) => (sought && nameOf(node).includes(sought) ? [at] : [])));
   };
-  return h("input", { type: "search", placeholder: "Find a node", "aria-label": "Find a node", oninput });
+  return h("input", {
+    type: "search",
+    placeholder: "Find a node",
+    "aria-label": "Find a node",
+    oninput,
+  });
 }

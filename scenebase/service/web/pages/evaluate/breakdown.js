@@ -12,11 +12,21 @@ import { scoreOf } from "./scores.js";
 const SHOWN = 25;
 const ALWAYS = { frequency: "Frequency", length: "Length", confusions: "Confusions" };
 const CHARTS = {
-  scene: { predicate: "Predicate", object: "Object", attribute: "Attribute", synset: "Synset", ...ALWAYS },
+  scene: {
+    predicate: "Predicate",
+    object: "Object",
+    attribute: "Attribute",
+    synset: "Synset",
+    ...ALWAYS,
+  },
   syntax: { preposition: "Preposition", ...ALWAYS },
   flow: { predicate: "Arc", attribute: "Tag", ...ALWAYS },
 };
-const CAPTIONS = { frequency: "uses of the label in the gold", length: "words in the text", confusions: "gold → predicted" };
+const CAPTIONS = {
+  frequency: "uses of the label in the gold",
+  length: "words in the text",
+  confusions: "gold → predicted",
+};
 
 /** `choose` is given the bar's row, as the arguments that select its examples. */
 export function breakdownPanel({ name, params, kind }, picked, choose) {
@@ -30,9 +40,15 @@ export function breakdownPanel({ name, params, kind }, picked, choose) {
         ? "confusions(first: $first, after: $after) { nodes { part gold predicted count }"
         : `breakdown(by: "${by}", first: $first, after: $after) { nodes { label gold predicted found right precision recall f1 }`;
     const found = [];
-    for (let page = { hasNextPage: true }; page.hasNextPage && found.length < most; ) {
+    for (let page = { hasNextPage: true }; page.hasNextPage && found.length < most;) {
       const variables = { first: Math.min(most, 1000), after: page.endCursor };
-      const { list: answer } = await scoreOf(name, params, `list: ${list} ${PAGE_INFO} }`, "$first: Int! $after: String", variables);
+      const { list: answer } = await scoreOf(
+        name,
+        params,
+        `list: ${list} ${PAGE_INFO} }`,
+        "$first: Int! $after: String",
+        variables,
+      );
       found.push(...answer.nodes);
       page = answer.pageInfo;
     }
@@ -42,14 +58,25 @@ export function breakdownPanel({ name, params, kind }, picked, choose) {
   function action(pick) {
     const onclick = ({ currentTarget }) => {
       const again = currentTarget.ariaCurrent;
-      for (const bar of chart.querySelectorAll(".bar")) bar.ariaCurrent = bar === currentTarget && !again ? "true" : null;
+      for (const bar of chart.querySelectorAll(".bar"))
+        bar.ariaCurrent = bar === currentTarget && !again ? "true" : null;
       choose((picked = again ? null : pick));
     };
     return { onclick, current: JSON.stringify(pick) === JSON.stringify(picked) };
   }
 
-  const labelBar = ({ label, f1, gold }) => ({ label, share: f1, figures: [percent(f1), number(gold)], ...action({ by, label }) });
-  const confusionBar = ({ count, ...pick }) => ({ label: `${pick.gold} → ${pick.predicted}`, title: pick.part, count, ...action(pick) });
+  const labelBar = ({ label, f1, gold }) => ({
+    label,
+    share: f1,
+    figures: [percent(f1), number(gold)],
+    ...action({ by, label }),
+  });
+  const confusionBar = ({ count, ...pick }) => ({
+    label: `${pick.gold} → ${pick.predicted}`,
+    title: pick.part,
+    count,
+    ...action(pick),
+  });
 
   const draw = (most = SHOWN) =>
     fill(chart, async () => {
@@ -58,7 +85,11 @@ export function breakdownPanel({ name, params, kind }, picked, choose) {
       const [shown, confusions] = [found.slice(0, most), by === "confusions"];
       const headers = confusions ? ["items"] : ["F1", "gold"];
       return [
-        h("div.bar.header", h("span.label", CAPTIONS[by] ?? "commonest first"), headers.map((each) => h("span.numeric", each))),
+        h(
+          "div.bar.header",
+          h("span.label", CAPTIONS[by] ?? "commonest first"),
+          headers.map((each) => h("span.numeric", each)),
+        ),
         confusions ? countBars(shown.map(confusionBar)) : bars(shown.map(labelBar)),
         found.length > most && button("Show more", () => draw(4 * most), { class: "link" }),
       ];
@@ -69,5 +100,10 @@ export function breakdownPanel({ name, params, kind }, picked, choose) {
     remember({ by: (by = chosen) });
     draw();
   };
-  return panel("Where it goes wrong", csvButton(`${name}-breakdown`, () => rows(Infinity)), tabs("Chart by", Object.entries(charts), by, switchTo), chart);
+  return panel(
+    "Where it goes wrong",
+    csvButton(`${name}-breakdown`, () => rows(Infinity)),
+    tabs("Chart by", Object.entries(charts), by, switchTo),
+    chart,
+  );
 }

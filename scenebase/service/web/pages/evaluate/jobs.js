@@ -31,19 +31,29 @@ export async function jobsPanel(finished, signal) {
     put(list, jobs.slice(-JOBS_SHOWN).reverse().map(jobRow));
     clearTimeout(timer);
     if (jobs.some(isActive)) {
-      timer = setTimeout(() => watch().catch((error) => put(outcome, problem(error))), POLL_MILLISECONDS);
+      timer = setTimeout(
+        () => watch().catch((error) => put(outcome, problem(error))),
+        POLL_MILLISECONDS,
+      );
     }
   }
 
   function jobRow(job) {
-    const cancel = () => fill(outcome, async () => {
-      await ask("mutation ($id: String!) { cancelJob(id: $id) { id } }", { id: job.id });
-    });
+    const cancel = () =>
+      fill(outcome, async () => {
+        await ask("mutation ($id: String!) { cancelJob(id: $id) { id } }", { id: job.id });
+      });
     return h(
       "p",
       h("strong", job.run),
-      isActive(job) && h("progress", { max: job.total, value: job.total && job.done, "aria-label": job.run }),
-      h("span.muted", job.state, job.total > 0 && `, ${number(job.done)} of ${number(job.total)} texts`, job.error && `: ${job.error}`),
+      isActive(job) &&
+        h("progress", { max: job.total, value: job.total && job.done, "aria-label": job.run }),
+      h(
+        "span.muted",
+        job.state,
+        job.total > 0 && `, ${number(job.done)} of ${number(job.total)} texts`,
+        job.error && `: ${job.error}`,
+      ),
       isActive(job) && session.access === "write" && button("Cancel", cancel),
     );
   }
@@ -56,22 +66,41 @@ export async function jobsPanel(finished, signal) {
   await watch();
   const parsable = datasets.nodes.filter(({ counts }) => counts.texts);
   const hindrance =
-    session.access !== "write" ? "Starting a run needs the write token." : !parsable.length && "No dataset has texts to parse.";
-  return panel("Start a run", null, hindrance ? h("p.muted", hindrance) : startForm(parsable, parsers, start), outcome, list);
+    session.access !== "write"
+      ? "Starting a run needs the write token."
+      : !parsable.length && "No dataset has texts to parse.";
+  return panel(
+    "Start a run",
+    null,
+    hindrance ? h("p.muted", hindrance) : startForm(parsable, parsers, start),
+    outcome,
+    list,
+  );
 }
 
 function startForm(datasets, parsers, start) {
   const split = h("div");
   const offerSplits = (chosen) => {
-    const splits = datasets.find(({ name }) => name === chosen).counts.splits.map(({ name }) => name);
+    const splits = datasets
+      .find(({ name }) => name === chosen)
+      .counts.splits.map(({ name }) => name);
     put(split, field("Split", select([["", "All"], ...splits], { name: "split" })));
   };
   offerSplits(datasets[0].name);
   return form(
     "form.row",
     start,
-    field("Name", h("input", { name: "name", required: true, maxlength: 100, autocomplete: "off" })),
-    field("Dataset", select(datasets.map(({ name }) => name), { name: "dataset", onchange: ({ target }) => offerSplits(target.value) })),
+    field(
+      "Name",
+      h("input", { name: "name", required: true, maxlength: 100, autocomplete: "off" }),
+    ),
+    field(
+      "Dataset",
+      select(
+        datasets.map(({ name }) => name),
+        { name: "dataset", onchange: ({ target }) => offerSplits(target.value) },
+      ),
+    ),
     split,
     field("Parser", select(parsers, { name: "parser" })),
     h("button.primary", "Start"),

@@ -6,7 +6,7 @@ import { counted, figureName, percent } from "../../core/format.js";
 import { go, href, remember } from "../../core/route.js";
 import { session } from "../../core/session.js";
 import { fill, later } from "../../core/states.js";
-import { stats } from "../../parts/charts.js";
+import { signature, stats } from "../../parts/charts.js";
 import { breakdownPanel } from "./breakdown.js";
 import { examplesPanel } from "./examples.js";
 import { range, scoreOf, settingsControls } from "./scores.js";
@@ -54,16 +54,19 @@ async function analysis(name, params) {
   show(picked);
 
   const stat = (figure) => [figureName(figure.name), percent(figure.value), range(figure.interval)];
-  const detailed = ({ name }) => /_(precision|recall)$/.test(name);
-  const rank = ({ name }) => (FIGURES_FIRST.indexOf(name) + 1 || Infinity);
-  const main = score.figures.filter((figure) => !detailed(figure)).sort((a, b) => rank(a) - rank(b) || 0);
+  const detailed = ({ name }) =>
+    /_(precision|recall)$/.test(name) || name === `${params.average ?? "macro"}_f1`;
+  const rank = ({ name }) => FIGURES_FIRST.indexOf(name) + 1 || Infinity;
+  const main = score.figures
+    .filter((figure) => !detailed(figure))
+    .sort((a, b) => rank(a) - rank(b) || 0);
   return [
     panel(
       counted(score.itemCount, "item"),
-      h("span.code.muted", score.signature),
+      signature(score.signature),
       stats(main.map(stat)),
       score.figures.some(detailed) &&
-        h("details", h("summary", "Precision and recall of each part"), stats(score.figures.filter(detailed).map(stat))),
+        h("details", h("summary", "More figures"), stats(score.figures.filter(detailed).map(stat))),
       score.notes.map((note) => h("p.notice", note)),
     ),
     h("div.beside.even", breakdownPanel(scope, picked, choose), examples),

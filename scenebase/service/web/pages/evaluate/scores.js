@@ -21,12 +21,18 @@ export async function scoreOf(run, params, selection, declared = "", variables =
 
 export async function settingsControls(params) {
   const { profiles, datasets } = await ask("{ profiles datasets(first: 1000) { nodes { name } } }");
-  const onchange = ({ target }) => go(changed({ [target.name]: target.value, pick: null, after: null }));
+  const onchange = ({ target }) =>
+    go(changed({ [target.name]: target.value, pick: null, after: null }));
   const choice = (label, name, usual, options) =>
     field(label, select([["", usual], ...options], { name, value: params[name], onchange }));
   return [
     choice("Profile", "profile", "the usual", profiles),
-    choice("Gold", "gold", "the run's dataset", datasets.nodes.map(({ name }) => name)),
+    choice(
+      "Gold",
+      "gold",
+      "the run's dataset",
+      datasets.nodes.map(({ name }) => name),
+    ),
     choice("Average", "average", "macro", ["micro"]),
   ];
 }

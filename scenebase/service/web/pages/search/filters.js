@@ -5,13 +5,17 @@ import { field, h, select } from "../../core/dom.js";
 import { changed, go } from "../../core/route.js";
 
 export function filterOf({ dataset, run, split, kind, where }) {
-  const fields = where?.split(";").filter((each) => each.trim()).map(fieldValue);
+  const fields = where
+    ?.split(";")
+    .filter((each) => each.trim())
+    .map(fieldValue);
   return { dataset, run, split, kind, fields };
 }
 
 function fieldValue(condition) {
   const [name, ...value] = condition.split("=");
-  if (!value.length) throw new ApiError("Write a field as `name=value`, and put `;` between several.");
+  if (!value.length)
+    throw new ApiError("Write a field as `name=value`, and put `;` between several.");
   return { name: name.trim(), value: value.join("=").trim() };
 }
 
@@ -30,12 +34,20 @@ export async function filters(params) {
   const choice = (label, name, options, any = "All") =>
     (options.length > 0 || params[name]) &&
     field(label, select([["", any], ...options], { name, value: params[name], onchange: narrow }));
-  const where = { name: "where", value: params.where ?? "", placeholder: "name=value", onchange: narrow };
+  const where = {
+    name: "where",
+    value: params.where ?? "",
+    placeholder: "name=value",
+    onchange: narrow,
+  };
   return [
     choice("Dataset", "dataset", names(datasets.nodes)),
     choice("Split", "split", splits),
     choice("Run", "run", names(runs.nodes), "None"),
-    choice("Kind", "kind", [["image", "Images"], ["recipe", "Recipes"]]),
+    choice("Kind", "kind", [
+      ["image", "Images"],
+      ["recipe", "Recipes"],
+    ]),
     field("Field", h("input", where)),
   ];
 }

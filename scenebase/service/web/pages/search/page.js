@@ -20,9 +20,11 @@ export function render(params) {
     type: "search",
     value: params.q ?? "",
     class: isPattern && "code",
-    placeholder: isPattern ? "( man , wearing , ?x ) , ( ?x , is , red )" : "Describe a picture or a recipe",
+    placeholder: isPattern
+      ? "( man , wearing , ?x ) , ( ?x , is , red )"
+      : "Describe a picture or a recipe",
     "aria-label": isPattern ? "Pattern" : "Description",
-    "data-focus": true,
+    "data-focus": !params.q && !params.like,
     autocomplete: "off",
     spellcheck: "false",
   });

@@ -5,13 +5,14 @@ import { h } from "../../core/dom.js";
 import { counted } from "../../core/format.js";
 import { changed } from "../../core/route.js";
 import { empty } from "../../core/states.js";
-import { CARD, CARDS, card } from "../../parts/cards.js";
+import { CARD, card } from "../../parts/cards.js";
 import { countBars } from "../../parts/charts.js";
 import { BOX } from "../../parts/fields.js";
 import { PAGE_INFO, cursor, pager } from "../../parts/pager.js";
 
+const MATCHES = 36;
 const MATCH = `query ($pattern: String!, $filter: SearchFilter, $after: String) {
-  match(pattern: $pattern, filter: $filter, first: ${CARDS}, after: $after) {
+  match(pattern: $pattern, filter: $filter, first: ${MATCHES}, after: $after) {
     totalCount documentCount ${PAGE_INFO}
     facets { name values { value count } }
     nodes {
@@ -33,23 +34,45 @@ const EXAMPLES = [
 const withPattern = (q) => changed({ q, after: null });
 
 export function patternHelp(open) {
-  const example = ([q, meaning]) => [h("dt", h("a.code", { href: withPattern(q) }, q)), h("dd", meaning)];
-  return h("details.help", { open }, h("summary", "How to write a pattern"), h("dl", EXAMPLES.map(example)));
+  const example = ([q, meaning]) => [
+    h("dt", h("a.code", { href: withPattern(q) }, q)),
+    h("dd", meaning),
+  ];
+  return h(
+    "details.help",
+    { open },
+    h("summary", "How to write a pattern"),
+    h("dl", EXAMPLES.map(example)),
+  );
 }
 
 export async function patternResults(params, filter) {
   const { match } = await ask(MATCH, { pattern: params.q, filter, after: cursor(params) });
   if (!match.totalCount) {
-    return empty("Nothing matches", "A pattern is exact. Put `~` before a word for its other forms, or `+` after it for its kinds.");
+    return empty(
+      "Nothing matches",
+      "A pattern is exact. Put `~` before a word for its other forms, or `+` after it for its kinds.",
+    );
   }
   const total = `${counted(match.totalCount, "match", "matches")} in ${counted(match.documentCount, "document")}`;
-  const facets = match.facets.filter(({ name, values }) => name.startsWith("?") || values.length > 1);
+  const byDocument = Map.groupBy(
+    match.nodes.filter((each) => each.document),
+    (each) => each.document.key,
+  );
+  const facets = match.facets.filter(
+    ({ name, values }) => name.startsWith("?") || values.length > 1,
+  );
   return [
     h("div.summary", h("p.muted", { role: "status" }, total)),
     h(
       facets.length ? "div.faceted" : "div",
-      facets.length > 0 && h("aside", { "aria-label": "Facets" }, facets.map((each) => facet(each, params.q))),
-      h("div.cards", match.nodes.filter((each) => each.document).map(matchCard)),
+      facets.length > 0 &&
+        h(
+          "aside",
+          { "aria-label": "Facets" },
+          facets.map((each) => facet(each, params.q)),
+        ),
+      h("div.cards", [...byDocument.values()].map(matchesCard)),
     ),
     pager(params, match.pageInfo),
   ];
@@ -73,17 +96,20 @@ function narrowed(pattern, name, value) {
   });
 }
 
-function matchCard({ document, bindings, labels }) {
-  const boxes = bindings.flatMap(({ node }, at) =>
+/** All of a page's matches in one document. */
+function matchesCard(matches) {
+  const bound = matches.flatMap(({ bindings }, at) => bindings.map(({ node }) => [node, at]));
+  const boxes = bound.flatMap(([node, at]) =>
     node.boxes.map((box) => ({ ...box, label: node.name, nodes: [at] })),
   );
-  const words = bindings.flatMap(({ node }, at) => node.words.map((each) => ({ ...each, node: at })));
-  const chip = (name, value, at) =>
-    h("span.tuple", { "data-node": at }, name !== value && h("i", `${name} `), value);
-  const details = h(
-    "p.chips",
-    bindings.map(({ name, node }, at) => chip(name, node.name, at)),
-    labels.map(({ name, value }) => chip(name, value)),
-  );
-  return card(document, { boxes, words, details });
+  const words = bound.flatMap(([node, at]) => node.words.map((each) => ({ ...each, node: at })));
+  const part = ([name, value], at) => [at > 0 && " ", name !== value && h("i", `${name} `), value];
+  const chip = ({ bindings, labels }, at) => {
+    const values = [
+      ...bindings.map(({ name, node }) => [name, node.name]),
+      ...labels.map(Object.values),
+    ];
+    return h("span.tuple", { "data-node": at }, values.map(part));
+  };
+  return card(matches[0].document, { boxes, words, details: h("p.chips", matches.map(chip)) });
 }

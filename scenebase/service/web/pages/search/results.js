@@ -42,7 +42,8 @@ export async function rankedResults(params, filter) {
         "p.muted",
         { role: "status" },
         counted(search.totalCount, "document"),
-        !like && search.parsed.notation && [" · ", h("a", { href: asPattern }, "Exact matches only")],
+        !like &&
+          search.parsed.notation && [" · ", h("a", { href: asPattern }, "Exact matches only")],
       ),
     ),
     hits.length
@@ -88,15 +89,31 @@ function firstFew(chips, what) {
 }
 
 export async function browsed(params, filter) {
-  const documents = await browse(filter.run ? { ...filter, dataset: null } : filter, cursor(params));
+  const documents = await browse(
+    filter.run ? { ...filter, dataset: null } : filter,
+    cursor(params),
+  );
   if (!documents.totalCount) {
     return Object.values(filter).some(Boolean)
       ? empty("No document passes these filters", h("a", { href: "#/search" }, "Clear them"))
-      : empty("The store is empty", "Load your files with `scenebase load PATH`, then reload this page.");
+      : empty(
+          "The store is empty",
+          "Load your files with `scenebase load PATH`, then reload this page.",
+        );
   }
   return [
-    h("div.summary", h("p.muted", { role: "status" }, `${counted(documents.totalCount, "document")}, in load order`)),
-    h("div.cards", documents.nodes.map((document) => card(document, { boxes: document.boxes }))),
+    h(
+      "div.summary",
+      h(
+        "p.muted",
+        { role: "status" },
+        `${counted(documents.totalCount, "document")}, in load order`,
+      ),
+    ),
+    h(
+      "div.cards",
+      documents.nodes.map((document) => card(document, { boxes: document.boxes })),
+    ),
     pager(params, documents.pageInfo),
   ];
 }

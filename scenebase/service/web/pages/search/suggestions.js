@@ -13,7 +13,8 @@ const QUERY = `query ($text: String) {
 export function suggesting(input, isPattern) {
   const list = h("ul.suggestions", { id: "suggestions", role: "listbox", "aria-label": "Synsets" });
   let [found, active] = [[], -1];
-  const typed = () => input.value.slice(0, input.selectionStart).match(/(?<![\p{L}?@.])\p{L}{3,}$/u)?.[0];
+  const typed = () =>
+    input.value.slice(0, input.selectionStart).match(/(?<![\p{L}?@.])\p{L}{3,}$/u)?.[0];
 
   function show(synsets, at = -1) {
     [found, active] = [synsets, at];

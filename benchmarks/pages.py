@@ -1,0 +1,89 @@
+"""How long each page of the web app takes in Chromium, and what a page of results weighs.
+
+No other tool has these pages, so each figure stands beside its budget.
+"""
+
+import statistics
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.parse import urlencode
+
+from playwright.sync_api import Browser
+
+import scenebase
+from benchmarks import measure
+from benchmarks.corpus import FULL_SIZE, write_corpus
+from benchmarks.table import Row
+from tests.engines import fresh_store
+from tests.web.browser import chromium, served, settle
+
+_DATASET = "visual-genome"
+VIEWS = {
+    "first page": ("search", {}),
+    "search": ("search", {"q": "a man in a red shirt riding a bike"}),
+    "pattern": ("search", {"mode": "pattern", "q": "( man , wearing , ?x )"}),
+    "document": ("document", {"key": "vg:77"}),
+    "playground": ("playground", {"text": "a red cup on a table", "reference": "( cup )"}),
+    "datasets": ("datasets", {}),
+    "dataset": ("dataset", {"name": _DATASET}),
+    "runs": ("evaluate", {}),
+    "run": ("run", {"name": "guess"}),
+    "annotate": ("annotate", {"document": "vg:77"}),
+    "console": ("console", {}),
+}
+
+
+def milliseconds(browser: Browser, address: str, view: str, repeats: int) -> float:
+    """From the address to a page with nothing left to load. The first visit is not counted."""
+    name, params = VIEWS[view]
+    times = []
+    with browser.new_page() as page:
+        page.set_default_timeout(600_000)
+        page.add_init_script(
+            "origin === 'null' || localStorage.setItem('scenebase annotator', 'a')"
+        )
+        for _ in range(1 + repeats):
+            page.goto("about:blank")
+            started = time.perf_counter()
+            page.goto(f"{address}#/{name}?{urlencode(params)}")
+            settle(page)
+            times.append(time.perf_counter() - started)
+        assert not (alerts := page.get_by_role("alert").all_inner_texts()), alerts
+    return 1000 * statistics.median(times[1:])
+
+
+def _kilobytes(browser: Browser, address: str) -> float:
+    """With an empty cache, in a window so tall that every photo loads."""
+    with browser.new_page(viewport={"width": 1440, "height": 4000}) as page:
+        page.goto(f"{address}#/search?q=a+man+in+a+shirt")
+        settle(page)
+        page.wait_for_function("() => [...document.images].every((image) => image.complete)")
+        assert page.locator(".card img").count() == 24
+        return sum(page.evaluate("performance.getEntries().map((e) => e.transferSize ?? 0)")) / 1000
+
+
+def rows(data: Path, quick: bool) -> Iterator[Row]:
+    size = 1000 if quick else FULL_SIZE
+    with TemporaryDirectory() as name, chromium() as browser:
+        folder = Path(name)
+        with scenebase.open(folder / "photos") as library:
+            library.load(data / "visual-genome" / "visualsense")
+            with served(library) as address:
+                weight = _kilobytes(browser, address)
+        yield Row("Page of 24 results with photos", "kB", weight, "the budget", 2000)
+
+        write_corpus(folder / "corpus", size)
+        write_corpus(folder / "guess", size // 10, seed=1)
+        for engine in ("embedded", "neo4j") if measure.NEO4J else ("embedded",):
+            with fresh_store(engine, folder / "store") as where, scenebase.open(where) as library:
+                library.load(folder / "corpus")
+                library.load(folder / "guess" / "scene_graphs.json", dataset=_DATASET, run="guess")
+                library.prepare_search()
+                library.score("guess")
+                with served(library) as address:
+                    for view in VIEWS:
+                        taken = milliseconds(browser, address, view, 1 if quick else 5)
+                        task = f"Web app, {view}, {size:,} images, {engine}"
+                        yield Row(task, "ms", taken, "the budget", 1000)

@@ -1,0 +1,68 @@
+from playwright.sync_api import expect
+
+from scenebase.drawing import graph_svg
+
+
+def node(page, name):
+    return page.locator(".frame .node", has=page.get_by_text(name, exact=True))
+
+
+def test_a_word_a_box_and_a_node_light_each_other(visit):
+    page = visit("document", key="examples:coffee")
+    page.locator("mark", has_text="spoon").hover()
+    expect(page.locator(".box.lit")).to_have_text(["spoon"])
+    expect(page.locator(".node.lit")).to_contain_text(["spoon"])
+    node(page, "saucer").hover()
+    expect(page.locator("mark.lit")).to_have_text(["saucer"])
+    page.locator(".box", has_text="handle").click()
+    expect(page.locator(".details")).to_contain_text("cup has handle")
+    page.reload()
+    expect(page.locator(".node.lit")).to_contain_text(["handle"])
+
+
+def test_the_keyboard_walks_the_graph_of_a_caption(visit):
+    page = visit("document", key="examples:coffee")
+    page.locator("li", has_text="A red cup").get_by_role("link", name="examples").click()
+    expect(page.locator(".frame .node")).to_have_count(2)
+    page.get_by_role("button", name="Save SVG").focus()
+    for key in ("Tab", "ArrowRight", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator(".details h3")).to_have_text("saucer")
+    expect(page.locator(".box.lit")).to_have_text(["saucer"])
+
+
+def test_the_saved_drawing_is_the_notebook_s(visit, store):
+    page = visit("document", key="extra:bare")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save SVG").click()
+    [graph] = [each for each in store.document("extra:bare").graphs if each.source == "extra"]
+    assert download.value.path().read_text() == graph._repr_svg_() == graph_svg(graph)
+
+
+def test_a_tree_shows_its_attachment_and_lights_the_translation(visit):
+    page = visit("document", key="extra:caption")
+    expect(page.locator(".frame .edge.gold")).to_have_count(1)
+    node(page, "dog").hover()
+    expect(page.locator("mark.lit")).to_have_text(["dog", "chien"])
+
+
+def test_a_box_of_a_recipe_says_what_went_into_it(visit):
+    page = visit("document", key="recipe:tomato-omelette")
+    page.locator(".box", has_text="beat").click(position={"x": 10, "y": 80})
+    details = page.locator(".details")
+    expect(details.locator("dd").first.locator(".tuple")).to_have_text(["eggs", "salt"])
+    expect(node(page, "salt").first).to_contain_class("lit")
+    node(page, "fry").click()
+    expect(details).to_contain_text("onion")
+    expect(details).not_to_contain_text("eggs")
+
+
+def test_a_text_without_a_graph_is_parsed(visit):
+    expect(node(visit("document", key="many:3"), "kettle")).to_be_visible()
+
+
+def test_a_photo_stands_as_its_exif_says(visit):
+    page = visit("document", key="extra:turned")
+    expect(page.locator(".photo img")).to_have_js_property("naturalWidth", 200)
+    frame = page.locator(".photo").bounding_box()
+    assert round(frame["height"] / frame["width"], 1) == 1.5
