@@ -2,7 +2,7 @@
 FROM python:3.12-slim
 
 RUN useradd --create-home --uid 10001 scenebase && install -d -o scenebase /data /cache
-ENV SCENEBASE_STORE=/data/store SCENEBASE_CACHE=/cache HF_HOME=/cache/hub
+ENV SCENEBASE_STORE=/data/store XDG_DATA_HOME=/data SCENEBASE_CACHE=/cache HF_HOME=/cache/hub
 
 COPY pyproject.toml README.md /src/
 COPY scenebase /src/scenebase

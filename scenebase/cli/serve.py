@@ -3,6 +3,7 @@
 import signal
 import socket
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from ipaddress import ip_address
 
@@ -70,7 +71,7 @@ def serve(
             note_load(library.load(*paths))
         log_as_json(requests=log_requests)
         app = create_app(library, limits, tokens)
-        threading.Thread(target=library.prepare_search, daemon=True).start()
+        threading.Thread(target=_warm, args=[library.prepare_search], daemon=True).start()
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         note(f"Serving {address}/ and {address}/graphql. Ctrl+C stops.")
         if browse:
@@ -83,6 +84,12 @@ def serve(
             timeout_graceful_shutdown=_STOP_WITHIN_SECONDS,
         )
         uvicorn.Server(config).run([listener])
+
+
+def _warm(prepare: Callable[[], object]) -> None:
+    # The server may stop meanwhile. Any lasting fault shows at the first search.
+    with suppress(ScenebaseError):
+        prepare()
 
 
 def _listen(host: str, port: int, has_token: bool) -> socket.socket:

@@ -11,7 +11,7 @@ from scenebase.store.filters import facets_of
 from scenebase.store.log import Change
 from scenebase.store.part_rows import PartRows
 from scenebase.store.snapshot import TABLES, lookup_key
-from scenebase.store.tables import CHANGES, Table, id_range
+from scenebase.store.tables import CHANGES, DOCUMENT_COLUMNS, Table, id_range
 
 Stored = Document | Text | Graph | Source | Lookup
 
@@ -107,7 +107,8 @@ class Batch:
         if len(self._parts):
             self._part_tables, self._parts = self._parts.tables(), PartRows()
         for table, columns in self._rows.items():
-            columns |= engine.stage_bodies(columns["id"], self._bodies.pop(table))
+            documents = columns[DOCUMENT_COLUMNS[table]] if table in DOCUMENT_COLUMNS else []
+            columns |= engine.stage_bodies(table, columns["id"], documents, self._bodies.pop(table))
 
     def write(self, transaction: Transaction) -> set[int]:
         """Returns the other writes that had already retired rows which this one retires."""

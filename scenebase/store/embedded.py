@@ -1,7 +1,9 @@
 """The embedded engine: LadybugDB in a folder that one process owns.
 
 Bodies lie in an SQLite file beside the graph, because LadybugDB rewrites a column of large values
-whole, in memory, at each checkpoint. A body is written before its row and removed after it.
+whole, in memory, at each checkpoint. That file also has the index from a document to its rows,
+since LadybugDB's own secondary indexes make deletes very slow. Both are written before their row
+and removed after it.
 """
 
 import json
@@ -12,6 +14,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import repeat
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -27,7 +30,7 @@ from scenebase.store.engine import (
     Transaction,
     read_seconds,
 )
-from scenebase.store.tables import EDGES, NODE_TABLES, NODES, Table
+from scenebase.store.tables import EDGES, NODE_TABLES, NODES, STATE, Table
 from scenebase.store.turns import Turns
 
 T = TypeVar("T")
@@ -35,6 +38,12 @@ T = TypeVar("T")
 _BUFFER_POOL_MB = int(os.environ.get("SCENEBASE_BUFFER_MB", 512))
 # COPY forces a checkpoint, which costs more than creating a few rows one by one.
 _COPY_FROM_ROWS = 2000
+_BODY_SETTINGS = "PRAGMA page_size=16384; PRAGMA journal_mode=TRUNCATE; PRAGMA cache_size=-32000"
+_BODY_TABLES = """
+CREATE TABLE IF NOT EXISTS bodies(id INTEGER PRIMARY KEY, body BLOB);
+CREATE TABLE IF NOT EXISTS owners(id INTEGER PRIMARY KEY, label TEXT, document TEXT);
+CREATE INDEX IF NOT EXISTS by_document ON owners(document, label);
+"""
 _FILES = ("owner", "graph.lbug", "bodies.sqlite", "cache", ".")
 
 
@@ -44,12 +53,13 @@ class EmbeddedEngine:
     def __init__(self, folder: Path) -> None:
         self.name = str(folder)
         self.queries = 0
-        self.pictures: Path | None = folder / "pictures"
+        self.pictures = folder / "pictures"
         self.folder = folder
         self.guests: set[object] = set()
         """Connections of other processes; see `handover`."""
         # A commit's checkpoint fails if a reader outlasts its patience, so they take turns.
         self._turns = Turns()
+        self._unchanged: dict[str, Rows] = {}
         self._bodies_turn = threading.Lock()
         with self._failures():
             self._ownership = _take_ownership(folder)
@@ -62,7 +72,7 @@ class EmbeddedEngine:
                     throw_on_wal_replay_failure=False,
                 )
                 self._bodies = sqlite3.connect(folder / "bodies.sqlite", check_same_thread=False)
-                self._bodies.executescript("PRAGMA page_size=16384; PRAGMA journal_mode=TRUNCATE")
+                self._bodies.executescript(_BODY_SETTINGS)
             except BaseException:
                 self._ownership.release()
                 raise
@@ -84,28 +94,50 @@ class EmbeddedEngine:
             transaction.run(f"CREATE REL TABLE {EDGES.label}({ends}, {_declared(EDGES)})")
 
         with self._body_file() as bodies:
-            bodies.execute("CREATE TABLE IF NOT EXISTS bodies(id INTEGER PRIMARY KEY, body BLOB)")
+            bodies.executescript(_BODY_TABLES)
         self.transact(create)
 
     def read(self, cypher: str, **parameters: Any) -> Rows:
-        with self._turns.reading(), self._connection() as connection:
-            self.queries += 1
-            if seconds := read_seconds.get():
-                connection.set_query_timeout(max(1, int(seconds * 1000)))
-            return _Statements(connection).run(cypher, **parameters)
+        with self._turns.reading():
+            # Every request starts by reading the state, which only `transact` can change.
+            if not parameters and cypher in self._unchanged:
+                return self._unchanged[cypher]
+            with self._connection() as connection:
+                self.queries += 1
+                if seconds := read_seconds.get():
+                    connection.set_query_timeout(max(1, int(seconds * 1000)))
+                rows = _Statements(connection).run(cypher, **parameters)
+            if not parameters and STATE.label in cypher:
+                self._unchanged[cypher] = rows
+            return rows
 
     def transact(self, job: Callable[[Transaction], T]) -> T:
         with self._turns.writing(), self._connection() as connection:
+            self._unchanged.clear()
             statements = _Statements(connection)
             statements.run("BEGIN TRANSACTION")
             result = job(statements)
             statements.run("COMMIT")
             return result
 
-    def stage_bodies(self, ids: Sequence[int], bodies: Sequence[bytes]) -> Columns:
+    def stage_bodies(
+        self, table: Table, ids: Sequence[int], documents: Sequence[str], bodies: Sequence[bytes]
+    ) -> Columns:
+        owners = zip(ids, repeat(table.label), documents, strict=False)
         with self._body_file() as file:
             file.executemany("REPLACE INTO bodies VALUES (?, ?)", zip(ids, bodies, strict=True))
+            file.executemany("REPLACE INTO owners VALUES (?, ?, ?)", owners)
         return {}
+
+    def locate(self, table: Table, documents: Sequence[str]) -> tuple[str, Sequence[Any]]:
+        query = (
+            "SELECT id FROM owners WHERE document IN (SELECT value FROM json_each(?)) AND label = ?"
+        )
+        with self._body_file() as file:
+            self.queries += 1
+            return "id", [
+                row for (row,) in file.execute(query, [json.dumps(documents), table.label])
+            ]
 
     def read_bodies(self, table: Table, ids: Sequence[int]) -> dict[int, bytes]:
         query = "SELECT id, body FROM bodies WHERE id IN (SELECT value FROM json_each(?))"
@@ -115,7 +147,8 @@ class EmbeddedEngine:
 
     def drop_bodies(self, ranges: Sequence[tuple[int, int]]) -> None:
         with self._body_file() as file:
-            file.executemany("DELETE FROM bodies WHERE id >= ? AND id < ?", ranges)
+            for table in ("bodies", "owners"):
+                file.executemany(f"DELETE FROM {table} WHERE id >= ? AND id < ?", ranges)
 
     def cache_folder(self, store_id: str) -> Path:
         return self.folder / "cache"

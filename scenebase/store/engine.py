@@ -54,8 +54,8 @@ class Engine(Protocol):
     """The store's location, with no password."""
     batch_size: int
     """Rows that one transaction should add."""
-    pictures: Path | None
-    """A lasting folder for pictures out of archives, if the store has one."""
+    pictures: Path
+    """A lasting folder for pictures out of archives."""
     queries: int
     """Reads so far."""
 
@@ -72,8 +72,16 @@ class Engine(Protocol):
     def transact(self, job: Callable[[Transaction], T]) -> T:
         """Run `job` whole or not at all. It may be run again after a passing fault."""
 
-    def stage_bodies(self, ids: Sequence[int], bodies: Sequence[bytes]) -> Columns:
-        """Take the bodies of rows about to be inserted; returns columns to insert with them."""
+    def stage_bodies(
+        self, table: Table, ids: Sequence[int], documents: Sequence[str], bodies: Sequence[bytes]
+    ) -> Columns:
+        """Take the bodies of rows about to be inserted; returns columns to insert with them.
+
+        `documents` has each row's document, or is empty if the table's rows have none.
+        """
+
+    def locate(self, table: Table, documents: Sequence[str]) -> tuple[str, Sequence[Any]]:
+        """An indexed property, and its values on the rows of these documents."""
 
     def read_bodies(self, table: Table, ids: Sequence[int]) -> dict[int, bytes]: ...
 

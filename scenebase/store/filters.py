@@ -8,7 +8,8 @@ from typing import Any
 from scenebase.loaders.rows import column_name
 from scenebase.schema import Document
 from scenebase.schema.document import field_text
-from scenebase.store.tables import DOCUMENTS, GRAPHS, TEXTS, Table
+from scenebase.store.engine import Engine
+from scenebase.store.tables import DOCUMENT_COLUMNS, DOCUMENTS, GRAPHS, TEXTS, Table
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,6 @@ class Filter:
     """Of texts."""
     fields: Mapping[str, Any] = field(default_factory=dict)
     """Values of the document's fields, compared as text."""
-
-    def selects_nothing(self) -> bool:
-        return any(keys is not None and not keys for keys in (self.keys, self.documents))
 
 
 def visible(row: str) -> str:
@@ -59,32 +57,29 @@ def _facet(*parts: str | None) -> int:
     return int.from_bytes(digest) >> 2 | 1 << 62
 
 
-def match(table: Table, selection: Filter, row: str = "r") -> tuple[str, dict[str, Any]]:
-    """A MATCH that ends in an open WHERE, and its parameters but for those of `visible`."""
+def match(engine: Engine, table: Table, selection: Filter) -> tuple[str, dict[str, Any]] | None:
+    """A MATCH of `r` that ends in an open WHERE, and its parameters but for those of `visible`.
+
+    None if it is plain that nothing matches.
+    """
     parameters: dict[str, Any] = {}
 
     def bound(name: str, value: Any) -> str:
         parameters[name] = value
         return f"${name}"
 
-    document = "key" if table is DOCUMENTS else "document"
-    conditions = [visible(row)]
-    keyed = {document: selection.documents} if selection.documents is not None else {}
-    if selection.keys is not None:
-        allowed = keyed.get("key", selection.keys)
-        keyed["key"] = list(set(selection.keys).intersection(allowed))
-        if table in (TEXTS, GRAPHS) and document not in keyed:
-            # Only `document` is indexed.
-            keyed = {document: [key.partition("#")[0] for key in selection.keys], **keyed}
-
-    # `IN` compares each row with each item on LadybugDB, whereas UNWIND joins.
-    head = f"MATCH ({row}:{table.label})"
-    for number, (column, keys) in enumerate(keyed.items()):
-        wanted = bound(f"{column}s", list(set(keys)) or [""])
-        if number == 0:
-            head = f"UNWIND {wanted} AS wanted {table.seek(row, column, 'wanted')}"
-        else:
-            conditions.append(f"{row}.{column} IN {wanted}")
+    row, keys = "r", selection.keys
+    head, conditions = f"MATCH ({row}:{table.label})", [visible(row)]
+    column, wanted = "key", keys
+    if table in DOCUMENT_COLUMNS and (documents := _documents(table, selection)) is not None:
+        column, wanted = engine.locate(table, documents) if documents else (column, [])
+        if keys and table is not DOCUMENTS:
+            conditions.append(f"{row}.key IN {bound('keys', list(keys))}")
+    if wanted is not None:
+        if not wanted:
+            return None
+        # `IN` would compare each row with each item on LadybugDB.
+        head = f"UNWIND {bound('wanted', list(wanted))} AS one {table.seek(row, column, 'one')}"
 
     def equal(target: str, *columns: str) -> list[str]:
         given = {column: getattr(selection, column) for column in columns}
@@ -112,6 +107,15 @@ def match(table: Table, selection: Filter, row: str = "r") -> tuple[str, dict[st
             owned = _exists(DOCUMENTS, "owner", "key", f"{row}.document", *with_fields("owner"))
             conditions.append(owned)
     return f"{head} WHERE {' AND '.join(conditions)}", parameters
+
+
+def _documents(table: Table, selection: Filter) -> list[str] | None:
+    """The documents to which the selection is confined, if it is."""
+    keys = selection.keys
+    if keys is not None and table is not DOCUMENTS:
+        keys = [key.partition("#")[0] for key in keys]
+    given = [set(each) for each in (keys, selection.documents) if each is not None]
+    return list(set.intersection(*given)) if given else None
 
 
 def _exists(table: Table, row: str, column: str, value: str, *conditions: str) -> str:

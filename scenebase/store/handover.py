@@ -25,7 +25,7 @@ _INVITATION = "owner.socket"
 # A guest's transaction holds everyone else up, so one that falls silent is rolled back.
 _PATIENCE_SECONDS = 20
 _TABLES = {table.label: table for table in NODE_TABLES}
-_ENGINE_CALLS = ("read", "stage_bodies", "read_bodies", "drop_bodies")
+_ENGINE_CALLS = ("read", "stage_bodies", "locate", "read_bodies", "drop_bodies")
 _TRANSACTION_CALLS = ("run", "insert", "insert_graphs")
 _TABLE, _ARROW = 1, 2
 
@@ -99,7 +99,7 @@ class GuestEngine:
         """Raises `OSError` if no server is listening."""
         self.name = str(folder)
         self.queries = 0
-        self.pictures: Path | None = folder / "pictures"
+        self.pictures = folder / "pictures"
         self._folder = folder
         invitation = (folder / _INVITATION).read_bytes()
         self._address, self._key = msgspec.json.decode(invitation, type=tuple[str, bytes])
@@ -125,9 +125,16 @@ class GuestEngine:
             line.ask("commit")
             return result
 
-    def stage_bodies(self, ids: Sequence[int], bodies: Sequence[bytes]) -> Columns:
-        columns: Columns = self._ask("stage_bodies", ids, bodies)
+    def stage_bodies(
+        self, table: Table, ids: Sequence[int], documents: Sequence[str], bodies: Sequence[bytes]
+    ) -> Columns:
+        columns: Columns = self._ask("stage_bodies", table, ids, documents, bodies)
         return columns
+
+    def locate(self, table: Table, documents: Sequence[str]) -> tuple[str, Sequence[Any]]:
+        self.queries += 1
+        column, values = self._ask("locate", table, documents)
+        return column, values
 
     def read_bodies(self, table: Table, ids: Sequence[int]) -> dict[int, bytes]:
         self.queries += 1

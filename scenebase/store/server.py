@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 import neo4j
 from neo4j.exceptions import AuthError, DriverError, Neo4jError
+from platformdirs import user_data_path
 
 from scenebase.lexicon import cache_folder
 from scenebase.store.engine import (
@@ -20,14 +21,14 @@ from scenebase.store.engine import (
     Transaction,
     read_seconds,
 )
-from scenebase.store.tables import EDGES, NODE_TABLES, NODES, STATE, Table
+from scenebase.store.tables import DOCUMENT_COLUMNS, EDGES, NODE_TABLES, NODES, STATE, Table
 
 T = TypeVar("T")
 
 
 class Neo4jEngine:
     exclusive = False
-    pictures: Path | None = None
+    pictures = user_data_path("scenebase") / "pictures"
     batch_size = 100_000
 
     def __init__(self, url: str) -> None:
@@ -90,8 +91,13 @@ class Neo4jEngine:
         with self._session() as session:
             return session.execute_write(lambda tx: job(_Statements(tx, self._prefix)))
 
-    def stage_bodies(self, ids: Sequence[int], bodies: Sequence[bytes]) -> Columns:
+    def stage_bodies(
+        self, table: Table, ids: Sequence[int], documents: Sequence[str], bodies: Sequence[bytes]
+    ) -> Columns:
         return {"body": list(bodies)}
+
+    def locate(self, table: Table, documents: Sequence[str]) -> tuple[str, Sequence[Any]]:
+        return DOCUMENT_COLUMNS[table], documents
 
     def read_bodies(self, table: Table, ids: Sequence[int]) -> dict[int, bytes]:
         # One record of two lists: the driver's cost is mostly per record.

@@ -151,9 +151,9 @@ class Snapshot:
 
     def select(self, table: Table, selection: Filter, tail: str, **parameters: Any) -> Rows:
         """Match the visible rows as `r`; `tail` may go on with AND."""
-        if selection.selects_nothing():
+        if not (matched := match(self._engine, table, selection)):
             return []
-        head, bound = match(table, selection)
+        head, bound = matched
         rows = self._engine.read(f"{head} {tail}", **self._visibility, **bound, **parameters)
         if time.monotonic() - self._taken > GRACE_SECONDS / 2:
             self._refuse_if_swept()

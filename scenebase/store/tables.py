@@ -62,4 +62,7 @@ CHANGES = Table("SbChange", {"id": "INT64", "work": "INT64"}, ("work",))
 COMMITS = Table("SbCommit", {"id": "INT64", "work": "INT64", "retires": "BOOL", "at": "INT64"})
 STATE = Table("SbState", {"id": "INT64", "turn": "INT64", "json": "STRING"})
 
+DOCUMENT_COLUMNS = {DOCUMENTS: "key", TEXTS: "document", GRAPHS: "document"}
+"""Where the rows that belong to a document have its key."""
+
 NODE_TABLES = (*REVISIONS, NODES, CHANGES, COMMITS, STATE)

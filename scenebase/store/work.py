@@ -18,7 +18,7 @@ DERIVED_LOOKUPS = "scores/"
 """Lookups whose names start so are caches: they leave their source's version alone."""
 
 _DOCUMENTS_AT_ONCE = 1000
-_PARTS_IN_CACHE = 500
+_PARTS_IN_CACHE = 50
 _REVISION = "r.id, r.position, r.key"
 
 

@@ -63,11 +63,12 @@ def test_an_edit_between_pages_repeats_and_skips_nothing(loaded, graphql):
 
 def test_the_number_of_database_queries_does_not_grow_with_the_page(loaded, graphql):
     def queries(first):
+        loaded.store.snapshot()
         before = loaded.store.engine.queries
         graphql(NESTED, {"first": first})
         return loaded.store.engine.queries - before
 
-    assert queries(45) <= queries(2) < 25
+    assert 0 < queries(45) <= queries(2) < 30
 
 
 def test_a_text_and_its_graph_are_stored_and_read_back(graphql):

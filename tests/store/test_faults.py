@@ -1,6 +1,7 @@
 """Real kills and a full disk: nothing acknowledged is lost, and nothing shows by halves."""
 
 import random
+import resource
 import subprocess
 import sys
 import time
@@ -88,11 +89,34 @@ def test_a_killed_delete_deletes_nothing_and_a_killed_sweep_harms_nothing(locati
         assert everything(library) == kept
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
+# The kernel kills this process when the index's file reaches 1,000 bytes.
+INDEX_VICTIM = """
+import resource, signal, sys, scenebase
+from scenebase.retrieval.index import Index
+save = Index.save
+def doomed(*arguments):
+    signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+    save(*arguments)
+Index.save = doomed
+scenebase.open(sys.argv[1]).search("a cup")
+"""
+
+
+def test_a_kill_while_the_index_is_written_leaves_search_right(location):
+    with scenebase.open(location) as library:
+        library.load(*PHOTOS, dataset="examples")
+        library.search("a cup")
+        library.store_graph("zoo:1", "( zebra , is , purple )", source="zoo")
+    assert subprocess.run([sys.executable, "-c", INDEX_VICTIM, location]).returncode < 0
+    with scenebase.open(location) as library:
+        assert library.search("a purple zebra")[0].key == "zoo:1"
+        assert library.search("a red cup")[0].key == "examples:coffee"
+
+
 @pytest.mark.parametrize("room", [50_000, 400_000, 1_500_000])
 def test_a_full_disk_fails_the_load_and_loses_nothing(tmp_path, room):
-    import resource
-
     store, file = tmp_path / "store", write_scene_graphs(tmp_path / "graphs.json", 6000)
     with scenebase.open(store) as library:
         library.load(*PHOTOS, dataset="examples")
