@@ -29,3 +29,11 @@ FLOW_LABELS = {
     "v-tm": "V-tm",
     "o": "other-mod",
 }
+
+
+_SHORT_LABELS = {name.lower(): label for label, name in FLOW_LABELS.items()}
+
+
+def short_label(label: str) -> str:
+    """A flow label as the corpus files spell it, whichever way it was given."""
+    return _SHORT_LABELS.get(label.lower(), label.lower())

@@ -3,10 +3,8 @@
 from collections.abc import Hashable, Sequence
 
 from scenebase.schema import Graph, Node, ScenebaseError
-from scenebase.schema.labels import FLOW_LABELS
+from scenebase.schema.labels import short_label
 from scenebase.scoring.profile import Fact, Match, Profile, Scorable, as_graph, keyed_overlap
-
-_SHORT_LABELS = {name.lower(): label for label, name in FLOW_LABELS.items()}
 
 
 class Flow(Profile):
@@ -33,7 +31,7 @@ def _facts(graph: Graph) -> list[dict[Hashable, Fact]]:
     labelled: dict[Hashable, Fact] = {}
     unlabelled: dict[Hashable, Fact] = {}
     for edge in graph.edges:
-        label = _SHORT_LABELS.get(edge.label.lower(), edge.label.lower())
+        label = short_label(edge.label)
         ends = places[edge.subject], places[edge.object]
         fact = graph.nodes[edge.subject].name, label, graph.nodes[edge.object].name
         labelled[ends, label] = unlabelled[ends] = fact

@@ -35,6 +35,15 @@ def test_records_of_one_image_meet_in_one_document(library):
         assert "paragraph" in {text.kind for text in document.texts} and document.graphs
 
 
+def test_a_renamed_corpus_still_meets_its_photos(tmp_path):
+    write_scene_graphs(tmp_path / "corpus/graphs.json", 1)
+    shutil.copy(EXAMPLES / "photos/cat.jpg", tmp_path / "corpus/1.jpg")
+    with scenebase.open(tmp_path / "store") as library:
+        library.load(tmp_path / "corpus", dataset="renamed")
+        [document] = library.documents("renamed")
+    assert document.key == "vg:1" and document.pictures and document.graphs
+
+
 def test_loading_again_adds_nothing(library):
     library.load(EXAMPLES)
     commit = library.store.snapshot().commit

@@ -35,6 +35,9 @@ def _read(files: list[InputFile], job: Job) -> Iterator[Record]:
         for name in (job.options.dataset, *job.report.files)
         if name in _COLLECTIONS
     }
+    if job.options.dataset and not corpora:
+        # The user has renamed the corpus, but its format still has the usual name.
+        corpora = {job.options.dataset: _COLLECTIONS[f] for f in job.files if f in _COLLECTIONS}
     beside_image_data = {root: _beside_image_data(root) for root in {file.root for file in files}}
     sidecars_of = {file.path: _sidecars(file, job) for file in files if file.path not in job.used}
     captioned = {file.root for file in files if sidecars_of.get(file.path)}
