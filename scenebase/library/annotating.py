@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import msgspec
 from msgspec.structs import replace
@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from scenebase.library.base import LibraryBase
 from scenebase.library.graphs import as_graph
 from scenebase.schema import Conflict, Document, Graph, NotFound, ScenebaseError, Source
+from scenebase.schema.graph import GraphKind
 from scenebase.store import Filter, Snapshot, Work
 from scenebase.store.tables import GRAPHS
 
@@ -42,10 +43,13 @@ def annotators_of(snapshot: Snapshot, dataset: str) -> dict[str, int]:
     """Each author of a dataset's graphs, with their number of graphs."""
     counts: Counter[str] = Counter()
     samples = {}
-    for (key,) in snapshot.select(GRAPHS, Filter(source=dataset), "RETURN r.key"):
-        if graph_id := key.partition("#")[2].split("/")[2]:
-            counts[graph_id] += 1
-            samples[graph_id] = key
+    # An author's name is the graph's id, and most graphs have none.
+    without_id = {kind: f"#{dataset}/{kind}//" for kind in get_args(GraphKind)}
+    tail = "".join(f"AND NOT r.key CONTAINS ${kind} " for kind in without_id) + "RETURN r.key"
+    for (key,) in snapshot.select(GRAPHS, Filter(source=dataset), tail, **without_id):
+        graph_id = key.partition("#")[2].split("/")[2]
+        counts[graph_id] += 1
+        samples[graph_id] = key
     graphs = snapshot.graphs(Filter(keys=list(samples.values())))
     return dict(sorted((graph.author, counts[graph.id]) for graph in graphs if graph.author))
 

@@ -1,4 +1,4 @@
-"""What a client needs to show the store: drawings, WordNet's tree with counts, and choices."""
+"""What a client needs to show the store: drawings, counts of labels and synsets, and choices."""
 
 from collections import Counter
 
@@ -9,8 +9,10 @@ from scenebase.drawing import graph_svg, tuples_svg
 from scenebase.lexicon import wordnet
 from scenebase.parsers import PARSERS, SHIPPED_MODELS
 from scenebase.scoring.settings import PROFILES
+from scenebase.service.browsing import Count
 from scenebase.service.context import Info
 from scenebase.service.editing import GraphInput, graph_from
+from scenebase.service.paging import PAGE
 
 
 @strawberry.type(description="A synset in use, or one above a synset in use.")
@@ -19,6 +21,13 @@ class SynsetBranch:
     gloss: str
     count: int = strawberry.field(description="Uses of this very synset.")
     total: int = strawberry.field(description="Uses of it and of all below it.")
+
+
+@strawberry.type(description="Each list has the commonest first.")
+class LabelCounts:
+    objects: list[Count]
+    attributes: list[Count]
+    predicates: list[Count]
 
 
 @strawberry.type
@@ -64,6 +73,18 @@ class OverviewQuery:
             "graph_size", len(info.context.spend(matched + missed + invented))
         )
         return tuples_svg(matched, missed, invented)
+
+    @strawberry.field(description="A text without a graph counts as search parsed it.")
+    def commonest_labels(
+        self, info: Info, dataset: str | None = None, first: int = PAGE
+    ) -> LabelCounts:
+        info.context.limits.check("page_size", first)
+        usage = info.context.library.finder(info.context.snapshot, dataset=dataset).usage
+        objects, attributes, predicates = (
+            [Count(name=name, count=n) for name, n in usage.names(part, max(first, 0))]
+            for part in ("nodes", "attributes", "edges")
+        )
+        return LabelCounts(objects=objects, attributes=attributes, predicates=predicates)
 
     @strawberry.field(description="The nouns directly `below` a synset, the most used first.")
     def synset_tree(

@@ -1,6 +1,6 @@
 // Parse a pasted text, and score its graph against a pasted reference.
 
-import { ask } from "../core/api.js";
+import { ApiError, ask } from "../core/api.js";
 import { field, form, h, heading, panel, select } from "../core/dom.js";
 import { percent } from "../core/format.js";
 import { go, href } from "../core/route.js";
@@ -92,14 +92,19 @@ async function outcome(text, parser, reference, profile) {
     null,
     h("p.passage", marked(text, spansIn(graph, null))),
     drawing(await svgOf({ graph }), "graph"),
-    graph.kind === "scene" && h("p.code.muted", parse.notation),
+    h("p.code.muted", parse.notation),
   );
   spotlight(parsed);
-  return [parsed, reference && later(() => scored(text, parse.notation, reference, profile))];
+  return [parsed, reference && later(() => scored(text, parse, reference, profile))];
 }
 
-async function scored(text, notation, reference, profile) {
+async function scored(text, { kind, notation }, reference, profile) {
   const isGraph = reference.startsWith("(");
+  if (!isGraph && kind !== "scene") {
+    throw new ApiError(
+      "Give this reference as a graph, with a fact such as `( onion , t , chop )` for each arc.",
+    );
+  }
   const { score } = await ask(
     `query ($ours: String!, $gold: [String!]!, $profile: String) {
       score: ${isGraph ? "scoreGraphs(predicted" : "scoreCaptions(captions"}: [$ours], gold: [$gold], profile: $profile) {

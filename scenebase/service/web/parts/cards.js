@@ -3,7 +3,7 @@
 import { ask } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { href } from "../core/route.js";
-import { BOX, PICTURES } from "./fields.js";
+import { PICTURES } from "./fields.js";
 import { PAGE_INFO } from "./pager.js";
 import { joined, photo } from "./photo.js";
 import { spotlight } from "./spotlight.js";
@@ -60,7 +60,7 @@ export async function browse(filter, after) {
     const more = await ask(
       `query ($keys: [String!]) {
         documents(filter: {keys: $keys}, first: ${CARDS}) {
-          nodes { key graphs(kind: "scene") { nodes { name boxes { ${BOX} } } } }
+          nodes { key graphs(kind: "scene") { nodes { name boxes { x y width height picture } } } }
         }
       }`,
       { keys: bare.map(({ key }) => key) },

@@ -68,44 +68,30 @@ function chart(title, rows) {
 }
 
 function scenes(dataset, matching) {
-  const synsets = ask(
+  const answer = ask(
     `query ($dataset: String) {
-      synsets(inUse: true, pos: "n", filter: {dataset: $dataset}, first: ${SHOWN}) { nodes { id gloss count } }
+      synsets(inUse: true, pos: "n", filter: {dataset: $dataset}, first: ${SHOWN}) {
+        nodes { name: id title: gloss count }
+      }
+      labels: commonestLabels(dataset: $dataset, first: ${SHOWN}) {
+        objects { name count } predicates { name count } attributes { name count }
+      }
     }`,
     { dataset },
-  ).then((answer) =>
-    answer.synsets.nodes.map(({ id, gloss, count }) => ({
-      label: id,
-      title: gloss,
-      count,
-      href: matching(`( ${id} )`),
-    })),
-  );
-  const commonest = async (pattern) => {
-    const query = `query ($dataset: String, $pattern: String!) {
-      match(pattern: $pattern, filter: {dataset: $dataset}, first: 0, facetSize: ${SHOWN}) {
-        facets { name values { value count } }
-      }
-    }`;
-    const { match } = await ask(query, { dataset, pattern: pattern("?v") });
-    const values = match.facets.find(({ name }) => name === "?v")?.values ?? [];
-    return values.map(({ value, count }) => ({
-      label: value,
-      count,
-      href: matching(pattern(value)),
-    }));
+  ).then(({ synsets, labels }) => ({ ...labels, synsets: synsets.nodes }));
+  const patterns = {
+    objects: (name) => `( ${name} )`,
+    predicates: (name) => `( ?x , ${name} , ?y )`,
+    attributes: (name) => `( ?x , is , ${name} )`,
+    synsets: (name) => `( ${name} )`,
   };
-  return [
-    chart("Commonest synsets", synsets),
-    chart(
-      "Commonest predicates",
-      commonest((label) => `( ?x , ${label} , ?y )`),
-    ),
-    chart(
-      "Commonest attributes",
-      commonest((label) => `( ?x , is , ${label} )`),
-    ),
-  ];
+  return Object.entries(patterns).map(([part, pattern]) => {
+    const bar = ({ name, ...row }) => ({ ...row, label: name, href: matching(pattern(name)) });
+    return chart(
+      `Commonest ${part}`,
+      answer.then((lists) => lists[part].map(bar)),
+    );
+  });
 }
 
 function flows(source, matching) {

@@ -1,0 +1,46 @@
+"""Makes the pictures in docs/images from examples/."""
+
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PIL import Image
+
+import scenebase
+from tests.samples import EXAMPLES, PHOTOS
+from tests.web.browser import chromium, served, settle
+
+IMAGES = Path(__file__).parents[2] / "docs" / "images"
+# Each picture's view, its height, and what is clicked in it.
+VIEWS = {
+    "search.jpg": ("search?q=a+smiling+woman+with+a+red+cup+and+a+camera", 625, None),
+    "document.jpg": ("document?key=examples:coffee", 720, ".node:has(text:text-is('spoon'))"),
+    "recipe.jpg": ("document?key=recipe:tomato-omelette", 860, ".node:has(text:text-is('fry'))"),
+    "run.png": ("run?name=parsed", 860, None),
+}
+
+
+def main():
+    IMAGES.mkdir(exist_ok=True)
+    with TemporaryDirectory() as folder, scenebase.open(folder) as library:
+        library.load(*PHOTOS, dataset="examples")
+        library.load(EXAMPLES / "recipe", dataset="recipes")
+        library.predict("examples", run="parsed")
+        with served(library) as address, chromium() as browser:
+            page = browser.new_page(device_scale_factor=1.25)
+            for name, (view, height, clicked) in VIEWS.items():
+                page.set_viewport_size({"width": 1280, "height": height})
+                page.goto(f"{address}#/{view}")
+                settle(page)
+                if clicked:
+                    page.click(clicked)
+                    settle(page)
+                page.wait_for_function("() => [...document.images].every((each) => each.complete)")
+                shot = Image.open(BytesIO(page.screenshot())).convert("RGB")
+                if name.endswith(".png"):
+                    shot = shot.quantize(128)
+                shot.save(IMAGES / name, quality=84, optimize=True)
+
+
+if __name__ == "__main__":
+    main()
