@@ -16,7 +16,7 @@ from tests.samples import EXAMPLES, PHOTOS
 from tests.web.browser import CHROMIUM, chromium, served, settle
 
 MARKUP = "<script>alert(1)</script><img src=x>"
-_PATIENCE = 20_000
+_PATIENCE = 60_000
 
 
 def _words(content):

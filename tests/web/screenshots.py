@@ -13,9 +13,9 @@ from tests.web.browser import chromium, served, settle
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
 # Each picture's view, its height, and what is clicked in it.
 VIEWS = {
-    "search.jpg": ("search?q=a+smiling+woman+with+a+red+cup+and+a+camera", 625, None),
+    "search.jpg": ("search?q=a+person+in+an+orange+spacesuit+near+a+white+rocket", 610, None),
     "document.jpg": ("document?key=examples:coffee", 720, ".node:has(text:text-is('spoon'))"),
-    "recipe.jpg": ("document?key=recipe:tomato-omelette", 860, ".node:has(text:text-is('fry'))"),
+    "recipe.jpg": ("document?key=recipe:tomato-omelette", 940, ".node:has(text:text-is('fry'))"),
     "run.png": ("run?name=parsed", 860, None),
 }
 

@@ -34,12 +34,15 @@ export async function render(params) {
   const hold = spotlight(root, (nodes, box) =>
     choose(nodes[0] === held ? undefined : nodes[0], box),
   );
-  function choose(node, box) {
+  async function choose(node, box) {
     held = node;
     remember({ node });
-    hold(node === undefined ? [] : [node]);
-    const light = (others) => held === node && hold([node, ...others]);
-    fill(details, () => node !== undefined && nodeDetails(chosen, graph, node, box, light));
+    const lit = node === undefined ? [] : [node];
+    hold(lit);
+    const light = (others) => lit.push(...others);
+    await fill(details, () => node !== undefined && nodeDetails(chosen, graph, node, box, light));
+    // The details have taken room from the drawing, so this also brings the node back into view.
+    if (held === node) hold(lit);
   }
   root.addEventListener("keydown", (event) => event.key === "Escape" && choose());
   root.append(

@@ -10,7 +10,7 @@ import { BOX } from "../../parts/fields.js";
 import { PAGE_INFO, cursor, pager } from "../../parts/pager.js";
 import { tuple } from "../../parts/tuples.js";
 
-const MOST_CHIPS = 5;
+const MOST_CHIPS = 3;
 const SEARCH = `query ($text: String, $graph: String, $like: String, $filter: SearchFilter, $after: String) {
   search(text: $text, graph: $graph, like: $like, filter: $filter, first: ${CARDS}, after: $after) {
     totalCount ${PAGE_INFO}
