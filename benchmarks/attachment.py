@@ -47,12 +47,7 @@ def rows(data: Path, quick: bool) -> Iterator[Row]:
 
 def _beside_spacy(spacy: str, name: str, cases: list[Case], timed: bool) -> Iterator[Row]:
     texts, rival = [text for text, _, _ in cases], "spaCy en_core_web_sm, tagger and parser"
-    script = Path(__file__).with_name("attachment_spacy.py")
-    environment = os.environ | {"OMP_NUM_THREADS": "1"}
-    answer = subprocess.check_output(
-        [spacy, "-I", script], input=json.dumps(texts).encode(), env=environment
-    )
-    their_seconds, theirs = json.loads(answer)
+    their_seconds, theirs = _spacy(spacy, texts, "ner", "lemmatizer", "attribute_ruler")
     parser = load_parser("attachment")
     parser.parse(texts[:20])
     start = time.process_time()
@@ -60,11 +55,27 @@ def _beside_spacy(spacy: str, name: str, cases: list[Case], timed: bool) -> Iter
     seconds = time.process_time() - start
     ours, task = list(map(_tokens, graphs)), f"Raw text to attachments, {name}"
     if timed:
-        speeds = len(texts) / seconds, len(texts) / their_seconds
-        yield Row(task, "texts a CPU second", speeds[0], rival, speeds[1], higher_is_better=True)
+        whole = "spaCy en_core_web_sm, whole"
+        for which, taken in ((rival, their_seconds), (whole, _spacy(spacy, texts)[0])):
+            yield Row(
+                task,
+                "texts a CPU second",
+                len(texts) / seconds,
+                which,
+                len(texts) / taken,
+                higher_is_better=True,
+            )
     else:
         yield Row(task, "tags wrong %", _tag_errors(cases, ours), rival, _tag_errors(cases, theirs))
     yield Row(task, "attachments wrong %", _errors(cases, ours), rival, _errors(cases, theirs))
+
+
+def _spacy(python: str, texts: list[str], *left_out: str) -> tuple[float, list[list[Token]]]:
+    command = [python, "-I", Path(__file__).with_name("attachment_spacy.py"), *left_out]
+    environment = os.environ | {"OMP_NUM_THREADS": "1"}
+    return json.loads(
+        subprocess.check_output(command, input=json.dumps(texts).encode(), env=environment)
+    )
 
 
 def _captions(folder: Path) -> list[Case]:
@@ -118,7 +129,7 @@ def _tag_errors(cases: list[Case], parses: list[list[Token]]) -> float:
 
 
 def _print_projection(folder: Path) -> None:
-    captions = [*folder.glob("multi30k/raw/val.*"), folder / "flickr30k-french/public_val.fr"]
+    captions = [*folder.glob("multi30k/*/val.*"), folder / "flickr30k-french/public_val.fr"]
     stored = projection.documents(*captions, folder / "flickr30k-entities").values()
     print("French spans, Multi30k val:", projection.span_scores(stored))
     parallel = projection.documents(folder / "ud-pud").values()

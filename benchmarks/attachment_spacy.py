@@ -1,6 +1,7 @@
 """spaCy's side of the attachment benchmark. It runs in spaCy's own environment.
 
-Reads a JSON list of texts, and prints its seconds and each text's tokens.
+Reads a JSON list of texts, and prints its seconds and each text's tokens. Its arguments name
+the components to leave out.
 """
 
 import json
@@ -11,8 +12,7 @@ import spacy
 
 if __name__ == "__main__":
     texts = json.load(sys.stdin)
-    # Attachments need neither names nor lemmas, and without them it is twice as fast.
-    pipeline = spacy.load("en_core_web_sm", exclude=["ner", "lemmatizer", "attribute_ruler"])
+    pipeline = spacy.load("en_core_web_sm", exclude=sys.argv[1:])
     list(pipeline.pipe(texts[:20]))
     start = time.process_time()
     parsed = list(pipeline.pipe(texts, batch_size=64))

@@ -1,6 +1,5 @@
 """The network's reading of sentences: tags, labels and a score for every arc."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -9,10 +8,8 @@ import numpy as np
 from scenebase.parsers.attachment.trees import ROOT, Table
 from scenebase.parsers.attachment.words import as_read
 from scenebase.parsers.folder import ModelFolder
-from scenebase.parsers.network import Heads, batch_inputs
-from scenebase.parsers.session import Session
+from scenebase.parsers.network import Heads, Network
 
-_BATCH_PIECES = 384
 _NEVER = -1e3
 
 
@@ -26,29 +23,17 @@ class Reading(NamedTuple):
 
 class Reader:
     def __init__(self, folder: ModelFolder, heads: Heads) -> None:
-        self._pieces = folder.pieces()
-        self._session = Session(folder.weights)
+        self._network = Network(folder)
         self._tags, self._labels = (np.array(each, object) for each in heads.tags.values())
 
     def read(self, sentences: Sequence[list[str]]) -> Iterator[tuple[int, Reading]]:
         """Each sentence's position and reading, in no fixed order."""
-        encoded = [self._pieces.encode(as_read(words)) for words in sentences]
-        by_length = defaultdict(list)
-        for position, (ids, _) in enumerate(encoded):
-            by_length[len(ids)].append(position)
-        batches = [
-            positions[start : start + size]
-            for length, positions in by_length.items()
-            for size in [max(1, _BATCH_PIECES // length)]
-            for start in range(0, len(positions), size)
-        ]
-        inputs = [batch_inputs([encoded[position] for position in batch]) for batch in batches]
-        for batch, given, outputs in zip(batches, inputs, self._session.map(inputs), strict=True):
+        for batch, given, outputs in self._network.run([as_read(words) for words in sentences]):
             tags, label_scores, *arc_scores = outputs
             arcs = _log_chances(given["words"], *arc_scores)
             tags, labels = self._tags[tags], self._labels[label_scores.argmax(-1)]
             for row, position in enumerate(batch):
-                firsts = encoded[position][1]
+                firsts = given["words"][row].nonzero()[0]
                 reading = Reading(
                     tags[row, firsts].tolist(),
                     labels[row, firsts].tolist(),

@@ -12,7 +12,7 @@ _LETTER = r"[\w\u0300-\u036f]"
 _WORD = (
     r"(?:mrs?|ms|dr|st|mt|vs|jr|[a-z](?:\.[a-z])+)\.(?=\s*\S)|\d+(?:[.:,]\d+)+"
     rf"|['’](?:s|re|ve|ll|d|m)\b|n['’]t\b|{_LETTER}+(?=n['’]t\b)|{_LETTER}+(?:-{_LETTER}+)*"
-    r"|[.!?]+|\S"
+    r"|[.!?]+|[^\s\ud800-\udfff]"
 )
 
 

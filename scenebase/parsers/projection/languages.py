@@ -9,7 +9,8 @@ from scenebase.schema import Node, Span
 
 _LETTER = r"[\w\u0300-\u036f]"
 _TOKEN = re.compile(
-    rf"aujourd['’]hui|(?:[cdjlmnst]|\w*qu)['’]|\d+(?:[.:,]\d+)+|{_LETTER}+(?:-{_LETTER}+)*|\S",
+    rf"aujourd['’]hui|(?:[cdjlmnst]|\w*qu)['’]|\d+(?:[.:,]\d+)+|{_LETTER}+(?:-{_LETTER}+)*"
+    r"|[^\s\ud800-\udfff]",
     re.IGNORECASE,
 )
 
