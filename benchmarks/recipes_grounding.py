@@ -29,9 +29,9 @@ def rows(data: Path, quick: bool) -> Iterator[Row]:
             library.load(file, dataset=task)
             yield from _trained(library, _TASKS[task], task, task, folder)
         if not quick:
-            library.load(data / "visual-genome/visualsense", dataset="photos")
+            library.load(data / "visual-genome/visualsense")
             title = "Symbol grounding, Visual Genome photos"
-            yield from _trained(library, title, "grounding", "photos", folder)
+            yield from _trained(library, title, "grounding", "visual-genome", folder)
 
 
 def _trained(library: Library, title: str, task: str, dataset: str, folder: Path) -> Iterator[Row]:

@@ -24,7 +24,8 @@ def evidence(document: Document, scope: Scope, runs: frozenset[str]) -> Evidence
     source, split = scope
     texts = sorted(document.texts, key=lambda text: text.ref)
     graphs = [graph for graph in document.graphs if _describes(graph)]
-    graphs.sort(key=lambda graph: graph.ref)
+    # The document's own graphs come first, so that a text's nodes can be tied to their boxes.
+    graphs.sort(key=lambda graph: (graph.text is not None, graph.ref))
     gold = [graph for graph in graphs if graph.source not in runs]
     if source:
         texts = [text for text in texts if text.dataset == source]

@@ -30,69 +30,48 @@ def describe(
 ) -> Features:
     binding, strengths, topical, column = compare(query, likeness, collection, candidates)
     words = binding.rows.words
-    columns, asked = column[words["word"]], strengths[likeness.asked]
-    lengths = collection.relative_lengths[candidates]
+    columns = column.take(words["word"])
     return {
         "word pairs": signals.pairs[candidates],
-        "length": np.log(lengths + 0.1),
-        **_query_words(likeness, words, asked, columns, lengths),
-        **_document_words(
-            collection, candidates, words, asked.max(axis=0)[columns], topical[columns]
-        ),
+        "length": np.log(collection.relative_lengths[candidates] + 0.1),
+        **_words(likeness, words, strengths[likeness.asked], columns),
+        **_topics(collection, candidates, words, topical[columns]),
         **_tuples(query, likeness, binding),
     }
 
 
-def _query_words(
-    likeness: Likeness, words: Table, strengths: Floats, columns: Array, lengths: Floats
-) -> Features:
+def _words(likeness: Likeness, words: Table, strengths: Floats, columns: Array) -> Features:
     """How much of the query the document covers."""
     entries = np.flatnonzero(strengths.max(axis=0)[columns])
-    starts = np.searchsorted(entries, words.starts)
     met = strengths.take(columns[entries], axis=1)
-    best = reduce_runs(np.maximum, met, starts)
-    mentions = reduce_runs(np.add, met**4 * words["count"][entries].astype(np.float32), starts)
-    views = {
-        "exact": (best == 1).astype(np.float32),
-        "alike": best,
-        "close": best**3,
-        "repeated": mentions / (mentions + 0.4 + 0.8 * lengths),
-    }
+    best = reduce_runs(np.maximum, met, np.searchsorted(entries, words.starts))
     features: Features = {}
-    for name, importance in (("rare", likeness.rarity), ("telling", likeness.weights)):
+    for name, importance in (("rare words", likeness.rarity), ("telling words", likeness.weights)):
         weights = importance[likeness.asked] * likeness.repeats
-        weights /= np.linalg.norm(weights) + 1e-6
-        features |= {f"{name} words, {view}": weights @ values for view, values in views.items()}
+        features[name] = weights @ best / (np.linalg.norm(weights) + 1e-6)
     return features
 
 
-def _document_words(
-    collection: Collection, candidates: Array, words: Table, met: Floats, topical: Floats
-) -> Features:
-    """How much of the document the query accounts for."""
+def _topics(collection: Collection, candidates: Array, words: Table, topical: Floats) -> Features:
+    """How well the document's words suit the query as a whole."""
     index = collection.index
     repeats = np.sqrt(words["count"], dtype=np.float32)
     weights = index.vocabulary.weights[words["word"]] * repeats
     rarity = collection.rarity(collection.frequencies[words["word"]]) * repeats
-    parts = [weights * topical, weights, weights * met, rarity, rarity * met, rarity * topical]
-    parts.append(weights * np.maximum(0.1 - topical, 0) * (1 - met))
-    topic, weight, covered, rare, rare_covered, rare_topic, stray = reduce_runs(
-        np.add, np.stack(parts), words.starts
-    )
+    parts = np.stack([weights * topical, weights, rarity * topical, rarity])
+    topic, weight, rare_topic, rare = reduce_runs(np.add, parts, words.starts)
     norms = index.norms[candidates] + 1e-3
     return {
         "topic": topic / norms,
         "topic of rare words": rare_topic / np.sqrt(rare + 1),
-        "document covered": covered / (weight + 1),
-        "rare words covered": rare_covered / (rare + 1),
-        "off topic": stray / np.sqrt(weight + 1),
+        # A document whose words all say one thing is near every query on its topic.
         "focus": norms / (weight + 1),
     }
 
 
 def _tuples(query: Query, likeness: Likeness, binding: Binding) -> Features:
-    """How much of the query's graph the document holds, on distinct nodes and on any nodes."""
-    names = ("objects", "attributes", "loose attributes", "relations", "loose relations")
+    """How much of the query's graph the document holds, on bound nodes or, if loose, on any."""
+    names = ("objects", "attributes", "loose attributes", "relations")
     sums = {name: np.zeros(binding.size, np.float32) for name in (*names, "swapped", "counts")}
     importance = (likeness.rarity + likeness.weights / 2) / 2
     weights = importance[binding.heads]
@@ -109,7 +88,6 @@ def _tuples(query: Query, likeness: Likeness, binding: Binding) -> Features:
         ends = binding.names[link.subject, link.subjects] * binding.names[link.object, link.objects]
         held = weight * ends * link.strengths
         sums["relations"] += binding.best_by_row(link.subjects, held * binding.bound_edges(link))
-        sums["loose relations"] += binding.best_by_row(link.subjects, held)
         sums["swapped"] += binding.best_by_row(link.subjects, weight * ends * link.opposed)
     for node, at in enumerate(binding.nodes):
         if (query.graph.nodes[at].count or 1) > 1:

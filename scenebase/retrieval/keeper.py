@@ -41,6 +41,7 @@ class View:
     collection: Collection
     snapshot: Snapshot
     parse: ParseCache
+    runs: frozenset[str]
 
     def sources_of(self, rows: Array) -> list[Shown]:
         """Takes the same few queries however many rows there are."""
@@ -49,8 +50,7 @@ class View:
         return self.shown([documents[key] for key in keys], self.collection.scope)
 
     def shown(self, documents: list[Document], scope: Scope) -> list[Shown]:
-        runs = _runs(self.snapshot) if any(each.graphs for each in documents) else frozenset()
-        found = [evidence(document, scope, runs) for document in documents]
+        found = [evidence(document, scope, self.runs) for document in documents]
         parses = iter(self.parse([text for each in found for text in each.unparsed]))
         return [
             Shown(document, texts, [*graphs, *(next(parses) for _ in unparsed)])
@@ -69,6 +69,7 @@ class IndexKeeper:
         self._turn = Lock()
         self._index: Index | None = None
         self._commit = self._unsaved = 0
+        self._runs: frozenset[str] = frozenset()
         self._collections: dict[Scope, Collection] = {}
 
     def view(self, snapshot: Snapshot, scope: Scope) -> View:
@@ -81,7 +82,7 @@ class IndexKeeper:
             self._collections = dict(
                 [*self._collections.items(), (scope, collection)][-_SCOPES_KEPT:]
             )
-            return View(collection, snapshot, self._parse)
+            return View(collection, snapshot, self._parse, self._runs)
 
     def _catch_up(self, snapshot: Snapshot) -> Snapshot:
         if snapshot.commit < self._commit:
@@ -124,7 +125,7 @@ class IndexKeeper:
     def _adopt(self, index: Index, snapshot: Snapshot) -> None:
         if index is not self._index:
             self._collections.clear()
-        self._index, self._commit = index, snapshot.commit
+        self._index, self._commit, self._runs = index, snapshot.commit, _runs(snapshot)
 
     def _built(self, snapshot: Snapshot) -> Index:
         documents = _with_progress(snapshot.whole(), snapshot.count(Document))

@@ -24,16 +24,16 @@ class _Scan:
     def __init__(self, index: Index, pattern: Pattern) -> None:
         self._index, self._pattern = index, pattern
         self._labels = Labels(index.vocabulary)
-        self._deadline = time.monotonic() + MAX_SECONDS
 
     def over(self, rows: Array | slice, allowed: Flags) -> Iterator[tuple[Array, Columns, Columns]]:
         """For each batch: the place among `rows` of each match, its nodes as numbered within
         their row, and the names of its nodes and variables."""
         tables, step, start = self._index.rows.take(rows), _ROWS_AT_ONCE, 0
+        deadline = time.monotonic() + MAX_SECONDS
         while start < len(allowed):
             batch = slice(start, min(start + step, len(allowed)))
             part = tables.take(batch)
-            matcher = Matcher(part, allowed[batch], self._labels, self._deadline)
+            matcher = Matcher(part, allowed[batch], self._labels, deadline)
             try:
                 found = matcher.find(self._pattern)
             except TooManyMatches:
@@ -79,8 +79,8 @@ def match(
     shown = (ends > page.start) & (ends - counts[rows] < page.stop)
     skipped = page.start - int(counts[rows[ends <= page.start]].sum())
     within = slice(skipped, skipped + page.stop - page.start)
-    matches = _page(view, _Scan(index, pattern), rows[shown], within, pattern.variables)
-    facets = {column: _commonest(tally, names, facet_size) for column, tally in tallies.items()}
+    matches = _page(view, scan, rows[shown], within, pattern.variables)
+    facets = {column: commonest(tally, names, facet_size) for column, tally in tallies.items()}
     return Matches(matches, int(counts.sum()), len(rows), facets)
 
 
@@ -109,7 +109,7 @@ def _spelled(numbers: Array, names: list[str]) -> Array:
     return np.argsort(order)[places]
 
 
-def _commonest(tally: Array, names: list[str], size: int) -> list[tuple[str, int]]:
+def commonest(tally: Array, names: list[str], size: int) -> list[tuple[str, int]]:
     seen = np.flatnonzero(tally)
     least = np.sort(tally[seen])[-size:].min(initial=tally.max()) if size else 0
     counted = [(names[at], int(tally[at])) for at in seen[tally[seen] >= least]]

@@ -32,8 +32,9 @@ class ParseCache:
         try:
             graphs = self._graphs(contents)
         except (sqlite3.DatabaseError, zlib.error):
+            # Damaged, or the disk is full: answer without it, and start afresh next time.
             self._path.unlink(missing_ok=True)
-            graphs = self._graphs(contents)
+            graphs = dict(zip(contents, self._parser.parse(contents), strict=True))
         return [
             msgspec.structs.replace(graphs[content], source=PARSED, text=text.ref)
             for text, content in zip(texts, contents, strict=True)

@@ -8,12 +8,14 @@ from typing import NamedTuple
 from scenebase.lexicon import wordnet
 from scenebase.loaders.notation import NotationError, parse_facts
 from scenebase.retrieval import senses
+from scenebase.retrieval.query import check_readable
 from scenebase.retrieval.words import term
 from scenebase.schema import NotFound, normalise
 
 MAX_CHARACTERS = 4000
 MAX_NODES = 12
 MAX_FACTS = 24
+MAX_ALTERNATIVES = 100
 DERIVED_RELATIONS = ("left of", "right of", "above", "below", "inside", "overlaps", "into")
 """Worked out from the boxes; `into` from the paths of a flow graph."""
 
@@ -63,8 +65,12 @@ class Pattern(NamedTuple):
 
 
 def parse_pattern(text: str) -> Pattern:
-    if len(text) > MAX_CHARACTERS:
-        raise NotationError(f"A pattern has at most {MAX_CHARACTERS:,} characters. Shorten it.")
+    if len(text) > MAX_CHARACTERS or text.count("|") > MAX_ALTERNATIVES:
+        raise NotationError(
+            f"A pattern has at most {MAX_CHARACTERS:,} characters and {MAX_ALTERNATIVES} "
+            "alternatives. Shorten it."
+        )
+    check_readable(text)
     pieces = _ABSENT.split(normalise(text))
     written = [parse_facts(",".join(pieces[::2]))]
     written += [parse_facts(piece.strip("[]")) for piece in pieces[1::2]]

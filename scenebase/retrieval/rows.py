@@ -18,13 +18,13 @@ SEVERAL = 255
 """The count of a node whose name is plural and has no number."""
 NEGATED = -1
 _NO_BOX = (float("nan"),) * 4
-# Columns with their `array` type codes. Nodes are numbered within their row.
+# Nodes are numbered within their row.
 COLUMNS = {
-    "words": {"word": "i", "count": "i"},
-    "nodes": {"label": "i", "graph": "i", "entity": "i", "count": "i"},
-    "boxes": {"left": "f", "top": "f", "right": "f", "bottom": "f", "picture": "f"},
-    "attributes": {"node": "i", "label": "i"},
-    "edges": {"subject": "i", "label": "i", "object": "i"},
+    "words": ("word", "count"),
+    "nodes": ("label", "graph", "entity", "count"),
+    "boxes": ("left", "top", "right", "bottom", "picture"),
+    "attributes": ("node", "label"),
+    "edges": ("subject", "label", "object"),
 }
 
 

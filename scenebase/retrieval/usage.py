@@ -1,12 +1,16 @@
-"""Which synsets a collection's nodes, attributes and edges carry."""
+"""Which synsets and names a collection's nodes, attributes and edges carry."""
 
 from collections.abc import Sequence
+from typing import Literal, get_args
 
 import numpy as np
 
 from scenebase.retrieval.arrays import Array, Flags
 from scenebase.retrieval.collection import Collection
+from scenebase.retrieval.matching import commonest
 from scenebase.retrieval.rows import NEGATED
+
+Part = Literal["nodes", "attributes", "edges"]
 
 
 class Usage:
@@ -15,14 +19,22 @@ class Usage:
         self._selected = collection.selected if allowed is None else collection.selected & allowed
         vocabulary = collection.index.vocabulary
         labels, synsets = vocabulary.label_synsets.T
-        uses = sum(
+        self._label_uses = [
             np.bincount(column[counted], minlength=len(vocabulary.label_words))
             for _, column, counted in self._columns()
-        )
-        totals = np.bincount(synsets, np.asarray(uses)[labels]).astype(int)
+        ]
+        totals = np.bincount(synsets, np.sum(self._label_uses, axis=0)[labels]).astype(int)
         self.counts = {
             vocabulary.synsets.items[at]: int(totals[at]) for at in np.flatnonzero(totals)
         }
+
+    def names(self, part: Part, count: int) -> list[tuple[str, int]]:
+        """The commonest names of nodes, attributes or edges, with their numbers of uses."""
+        vocabulary = self._collection.index.vocabulary
+        uses = self._label_uses[get_args(Part).index(part)]
+        tally = np.bincount(vocabulary.first_names, uses, 1).astype(int)
+        tally[0] = 0
+        return commonest(tally, vocabulary.names.items, count)
 
     def examples(self, ids: Sequence[str], count: int) -> dict[str, list[str]]:
         """For each synset, the keys of the documents that use it most."""

@@ -61,6 +61,7 @@ class Seq2GraphNetwork(nn.Module):
         width = encoder.config.hidden_size
         self.noun = nn.Linear(width, _WIDTH)
         self.copy = nn.Embedding(MAX_COPIES, _WIDTH)
+        self.often = nn.Parameter(torch.randn(_WIDTH) * 0.5)
         self.ends = nn.Linear(width, 2 * _WIDTH)
         self.distance = nn.Embedding(len(DISTANCES) + 1, _WIDTH)
         self.node_gates, self.edge_gates = nn.Linear(_WIDTH, 4), nn.Linear(_WIDTH, 4)
@@ -75,6 +76,7 @@ class Seq2GraphNetwork(nn.Module):
     ) -> tuple[Tensor, Tensor]:
         vectors = self.encoder.embeddings.word_embeddings(nouns)
         nodes = self.noun(self.encoder.embeddings.LayerNorm(vectors)) + self.copy(copies) * 0.3
+        nodes = nodes + (mentions > 0).float().sum(1, keepdim=True).log() * self.often
         subjects, objects = self.ends(mentions @ encode_windows(self.encoder, ids)).split(
             _WIDTH, -1
         )

@@ -22,7 +22,7 @@ from scenebase.training.ranking.tasks import Task
 
 # Meeting more of a query must never lower a score, whatever the training data suggests.
 _EITHER_SIGN = ("length", "focus")
-_NEGATIVE = ("swapped", "off topic")
+_NEGATIVE = ("swapped",)
 _GUESS = Weights((1, 0.5, 4), {})
 _FIRST_STAGE_CANDIDATES = 1000
 _CANDIDATES = 100
