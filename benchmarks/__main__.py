@@ -7,7 +7,17 @@ import click
 
 from benchmarks.table import HEADER
 
-NAMES = ["readers", "store", "service", "parsing", "retrieval", "scoring", "attachment", "recipes", "pages"]
+NAMES = [
+    "readers",
+    "store",
+    "service",
+    "parsing",
+    "retrieval",
+    "scoring",
+    "attachment",
+    "recipes",
+    "pages",
+]
 
 
 @click.command(help=__doc__)

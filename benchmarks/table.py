@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-HEADER = "| Task | Measure | scenebase | Alternative | Its figure | Ratio |\n|---|---|--:|---|--:|--:|"
+HEADER = (
+    "| Task | Measure | scenebase | Alternative | Its figure | Ratio |\n|---|---|--:|---|--:|--:|"
+)
 
 
 @dataclass

@@ -16,7 +16,7 @@ from scenebase.library.attachment_records import Attachment, attachments_in
 from scenebase.library.browsing import select
 from scenebase.loaders.formats.pp_flickr import ATTACHMENT
 from scenebase.parsers.attachment.candidates import KINDS, TYPES, nearest_governor
-from scenebase.schema import Graph, ScenebaseError, Source, normalise
+from scenebase.schema import Graph, ScenebaseError, Source, Text, normalise
 from scenebase.schema.progress import progress
 from scenebase.store import Filter, Snapshot
 
@@ -151,7 +151,8 @@ class AttachmentIndex:
     def _with_gold(self, graphs: list[Graph]) -> Iterator[tuple[Attachment, Graph | None]]:
         """The graphs' attachments with their texts, and the dataset's tree of each."""
         documents = list({graph.document for graph in graphs})
-        texts, gold = {}, {}
+        texts: dict[str, Text] = {}
+        gold: dict[tuple[str, str, str | None], Graph] = {}
         for name in {graph.source for graph in graphs}:
             dataset = self._snapshot.source(name).dataset or name
             theirs = Filter(documents=documents, source=dataset)

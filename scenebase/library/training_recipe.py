@@ -18,7 +18,7 @@ CORPORA = {
     ],
 }
 DISCOSG_DEV = 50
-EPOCHS = 7
+EPOCHS = 12
 
 
 def rebuild_scene_model(corpora: Path, output: Path, device: str = "auto") -> TrainingReport:

@@ -7,8 +7,9 @@ from functools import lru_cache
 from msgspec import Struct
 
 from scenebase.lexicon import wordnet
-from scenebase.retrieval.flows import Flow, short_label
+from scenebase.retrieval.flows import Flow
 from scenebase.schema import Graph
+from scenebase.schema.labels import short_label
 
 _TAKEN = ("t", "d", "f-comp")
 
@@ -45,14 +46,14 @@ def _pairs(flow: Flow) -> Iterator[tuple[str, str]]:
         held = held.union(*(holds[each] for node in group for each in flow.inward[node]))
         for node in group:
             holds[node] = held
-    for action, node in enumerate(nodes):
-        if node.tag == "Ac":
+    for action, tag in enumerate(flow.tags):
+        if tag == "Ac":
             foods = set()
             for taken, label in flow.dependents[action]:
                 if label in _TAKEN and flow.tags[taken] != "T":
                     named = {_base(nodes[taken].name, "n")} if flow.tags[taken] == "F" else set()
                     foods |= holds[taken] if len(holds[taken]) == 1 else holds[taken] & named
-            yield from ((_base(node.name, "v"), food) for food in foods)
+            yield from ((_base(nodes[action].name, "v"), food) for food in foods)
 
 
 @lru_cache(maxsize=1 << 16)

@@ -7,8 +7,8 @@ from itertools import pairwise
 from msgspec import Struct
 
 from scenebase.retrieval.flow_questions import RecipeGraph
-from scenebase.retrieval.flows import ACTIONS, components, short_label
-from scenebase.schema.labels import FLOW_LABELS, FLOW_TAGS
+from scenebase.retrieval.flows import ACTIONS, components
+from scenebase.schema.labels import FLOW_LABELS, FLOW_TAGS, short_label
 from scenebase.scoring.links import reached
 
 # An action stands for its result, so it may be the dependent wherever a food or a tool may.

@@ -4,22 +4,16 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from scenebase.schema import Graph
-from scenebase.schema.labels import FLOW_LABELS
+from scenebase.schema.labels import short_label
 from scenebase.scoring.links import reached
 
 ACTIONS = ("Ac", "Ac2", "Af", "At")
-_SHORT_LABELS = {name.lower(): label for label, name in FLOW_LABELS.items()}
 _TIMING = ("v-tm", "v")
 _SAME_TOOL = ("t-eq", "t-part-of")
 _NAMING = ("f-eq", "f-part-of", "f-set", *_SAME_TOOL)
 
 Links = list[list[tuple[int, str]]]
 """For each node, its neighbours with the labels of their arcs."""
-
-
-def short_label(label: str) -> str:
-    """`t` for `Targ`, and so on."""
-    return _SHORT_LABELS.get(label.lower(), label.lower())
 
 
 def components(onward: Sequence[Iterable[int]]) -> list[list[int]]:

@@ -87,7 +87,8 @@ class Likeness:
         """Strengths from 0 to 1, query words by index words; those words' cosines with the whole
         query; and the column of each index word, which is 0 for those not `wanted`."""
         marked = np.zeros(len(self._vocabulary.codes), bool)
-        for words in (*wanted, 0):
+        marked[0] = True
+        for words in wanted:
             marked[words] = True
         present, column = np.flatnonzero(marked), np.zeros(len(marked), np.intp)
         column[present] = np.arange(len(present))

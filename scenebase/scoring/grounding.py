@@ -99,10 +99,10 @@ class Grounding(_Task):
         boxes = {box_key(box): box for box in graph.boxes}
         answers: dict[str, list[Answer]] = defaultdict(list)
         for node in graph.nodes:
-            for box in node.boxes:
-                boxes[box_key(box)] = box
+            for linked in node.boxes:
+                boxes[box_key(linked)] = linked
                 group = node.tag if node.tag in BOXED_TAGS else "object"
-                answers[box_key(box)].append(Answer(node_key(node), group or "", node.name))
+                answers[box_key(linked)].append(Answer(node_key(node), group or "", node.name))
         on_picture = {
             each: _candidates(graph, each) for each in {b.picture for b in boxes.values()}
         }
@@ -168,6 +168,7 @@ def _candidates(graph: Graph, picture: str) -> list[int]:
         return [at for at, node in enumerate(graph.nodes) if node.name]
     texts = [node.spans[0].text if node.spans else None for node in graph.nodes]
     steps = graph.extra.get("steps", {})
+    own: set[str | None]
     own = {text for text in texts if text and steps.get(text, text.partition("/")[2]) == picture}
     own = own or {
         text

@@ -37,7 +37,8 @@ def _read(files: list[InputFile], job: Job) -> Iterator[Record]:
     }
     if job.options.dataset and not corpora:
         # The user has renamed the corpus, but its format still has the usual name.
-        corpora = {job.options.dataset: _COLLECTIONS[f] for f in job.files if f in _COLLECTIONS}
+        for name in filter(_COLLECTIONS.__contains__, job.files):
+            corpora[job.options.dataset] = _COLLECTIONS[name]
     beside_image_data = {root: _beside_image_data(root) for root in {file.root for file in files}}
     sidecars_of = {file.path: _sidecars(file, job) for file in files if file.path not in job.used}
     captioned = {file.root for file in files if sidecars_of.get(file.path)}

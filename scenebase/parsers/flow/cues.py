@@ -53,7 +53,7 @@ class Cues:
         first, second = (allowed.any(-1) | itself).nonzero()
         low, high, onward = np.minimum(first, second), np.maximum(first, second), second > first
 
-        def between(counted: NDArray[Any], *column: NDArray[Any]) -> NDArray[Any]:
+        def between(counted: NDArray[Any], *column: NDArray[Any]) -> Any:
             sums = counted.cumsum(0)
             return np.maximum(sums[high - 1, *column] - sums[low, *column], 0) * (low < high)
 

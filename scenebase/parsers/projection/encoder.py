@@ -61,7 +61,8 @@ class Encoder:
             for batch in (rows[start : start + size] for start in range(0, len(rows), size)):
                 states = unit_rows(self._states([ids[row] for row in batch]))
                 for row, vectors in zip(batch, states, strict=True):
-                    found[row] = Encoded(vectors[1:-1], pieces[row].word_ids[1:-1])
+                    words = [word for word in pieces[row].word_ids if word is not None]
+                    found[row] = Encoded(vectors[1:-1], words)
         return [found[row] for row in range(len(ids))]
 
     def _read_weights(self, path: Path, layers: int) -> None:

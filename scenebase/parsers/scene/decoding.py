@@ -104,7 +104,9 @@ class Decoder:
             self._relate(facts, link, objects[link.first], objects[link.second])
         if len(objects) > 1:
             facts.mentions = [
-                each for each in facts.mentions if each.last in linked or each.score >= ALONE
+                each
+                for each in facts.mentions
+                if each.last in linked or (each.score >= ALONE and each.name not in labels.PRONOUNS)
             ] or facts.mentions
         return facts
 

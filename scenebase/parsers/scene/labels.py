@@ -28,6 +28,7 @@ PRONOUNS = {
     **dict.fromkeys(("it", "its"), "it"),
     **dict.fromkeys(("they", "them", "their"), "they"),
 }
+PERSONAL_PRONOUNS = PRONOUNS.keys() - {"his", "its", "their"}
 
 
 class Vocabulary(Struct):

@@ -75,6 +75,5 @@ def _fit(
         ).backward()
         optimiser.step()
     weights = (hidden.weight, hidden.bias, output.weight[0])
-    return Reranker(
-        list(mix), *(each.detach().double().round(decimals=4).tolist() for each in weights), trust
-    )
+    first, bias, last = (each.detach().double().round(decimals=4).tolist() for each in weights)
+    return Reranker(list(mix), first, bias, last, trust)

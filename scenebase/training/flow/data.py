@@ -48,7 +48,8 @@ def gather_annotated(
                 read = {text.ref: text for g in graphs for text in texts_read(document, g)}
                 splits = (
                     document.datasets.get(name),
-                    *(e.split for e in (*graphs, *read.values())),
+                    *(graph.split for graph in graphs),
+                    *(text.split for text in read.values()),
                 )
                 its_split = next(filter(None, splits), None)
                 own = replace(document, texts=list(read.values()), graphs=graphs)

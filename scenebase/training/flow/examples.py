@@ -9,8 +9,8 @@ from scenebase.parsers.flow.cues import REACHES, stem
 from scenebase.parsers.flow.labels import FlowLabels
 from scenebase.parsers.flow.passages import Passage
 from scenebase.parsers.flow.words import Entity, Words, split_words
-from scenebase.retrieval.flows import short_label
 from scenebase.schema import Graph
+from scenebase.schema.labels import short_label
 
 _SWAPPED = 0.2
 _WITHOUT_STEPS = 0.25

@@ -6,7 +6,7 @@ from itertools import islice, permutations
 from scenebase.lexicon.wordnet import lemma, synsets_of
 from scenebase.parsers.network import POINTED
 from scenebase.parsers.scene import labels
-from scenebase.parsers.scene.labels import ATTRIBUTE, OBJECT, PRONOUNS, word_set
+from scenebase.parsers.scene.labels import ATTRIBUTE, OBJECT, PERSONAL_PRONOUNS, PRONOUNS, word_set
 from scenebase.parsers.scene.sentences import Sentence
 from scenebase.schema import Edge, Graph, normalise
 from scenebase.training.examples import Example
@@ -57,6 +57,19 @@ class Aligner:
         for node, mentions in zip(graph.nodes, self.mentions, strict=True):
             for mention in mentions:
                 self._tag(mention, OBJECT, node.name)
+        for example in self.examples:
+            self._tag_pronouns(example)
+
+    def _tag_pronouns(self, example: Example) -> None:
+        """A pronoun is always an object, and its links say whether it matters. In a paragraph, one
+        that no fact was aligned with may well have facts, so its pairs teach nothing."""
+        tags = example.tags[labels.SPAN]
+        for at, word in enumerate(example.words):
+            if word in PERSONAL_PRONOUNS and at not in tags:
+                tags[at] = f"{OBJECT} 1"
+                for other in range(len(example.words)) if len(self.examples) > 1 else ():
+                    example.pairs.setdefault((at, other), {})
+                    example.pairs.setdefault((other, at), {})
 
     def _mentions_of(self, position: int) -> list[Mention]:
         node = self.graph.nodes[position]

@@ -26,7 +26,7 @@ from scenebase.training.settings import Settings
 from scenebase.training.task import Task
 
 _BATCH_PIECES = 512
-_AUGMENTED = 0.07
+_AUGMENTED = 0.1
 _UNLABELLED = 0.35
 """Examples of each kind in an epoch, for each labelled one."""
 _CALIBRATION_EXAMPLES = 500
