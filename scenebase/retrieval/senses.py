@@ -8,6 +8,7 @@ _PHYSICAL = "physical_entity.n.01"
 # WordNet's order of senses comes from prose; these words mean something else in photos.
 _IN_PHOTOS = {
     "bat": "bat.n.05",
+    "batter": "batter.n.01",
     "bike": "bicycle.n.01",
     "cake": "cake.n.03",
     "glass": "glass.n.02",
@@ -36,13 +37,15 @@ def usual_sense(word: str) -> str | None:
     if word in _IN_PHOTOS:
         return _IN_PHOTOS[word]
     senses = wordnet.synsets_of(word, "n")
-    uses = {pos: sum(wordnet.base_forms(word, pos).values()) for pos in "na"} if senses else {}
+    uses = {pos: sum(wordnet.base_forms(word, pos).values()) for pos in "nav"} if senses else {}
     # "White" and "small" have noun senses too, but are seldom meant in them.
     if not senses or uses["a"] > 2 * uses["n"] + 2:
         return None
     visible = [sense for sense in senses[:3] if _PHYSICAL in wordnet.ancestors(sense)] or senses
     if "person.n.01" in wordnet.ancestors(visible[0]) and uses["n"] < 5:
-        return next((s for s in visible if "animal.n.01" in wordnet.ancestors(s)), visible[0])
+        # In a recipe "fry" is no child.
+        person = None if uses["v"] > uses["n"] else visible[0]
+        return next((s for s in visible if "animal.n.01" in wordnet.ancestors(s)), person)
     return visible[0]
 
 
