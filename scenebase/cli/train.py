@@ -42,7 +42,7 @@ _FOLDER = click.Path(exists=True, file_okay=False)
     "--rebuild",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     metavar="CORPORA",
-    help="Rebuild the shipped scene model from this folder of public corpora.",
+    help="Rebuild the shipped model of --parser from this folder of public corpora.",
 )
 @store_option
 @json_option
@@ -60,13 +60,13 @@ def train(
     """
     given = {name: value for name, value in options.items() if value not in (None, ())}
     if rebuild:
-        from scenebase.library.training_recipe import rebuild_scene_model
+        from scenebase.library.training_recipe import rebuild_model
 
-        if datasets or given.keys() - {"device"}:
+        if datasets or given.keys() - {"parser", "device"}:
             raise click.UsageError(
-                "--rebuild has its own settings; it takes --output and --device."
+                "--rebuild has its own settings; it takes --parser, --output and --device."
             )
-        report = rebuild_scene_model(rebuild, Path(output), **given)
+        report = rebuild_model(rebuild, Path(output), **given)
     elif datasets:
         with opened(store) as library:
             job = library.training_job(datasets, output, **given)

@@ -59,6 +59,11 @@ def test_captions(text, expected):
             "A man stands beside a woman. She is wearing a hat.",
             "man stand beside woman; woman wear hat",
         ),
+        (
+            "A woman is cooking. There is a stove in front of her.",
+            "woman is cooking; stove in front of woman",
+        ),
+        ("A table is in a room. A vase is on it.", "table in room; vase on table"),
         ("A puppy sits on a rug. The dog is brown.", "puppy sit on rug; puppy is brown"),
         (
             "A red bus is behind a blue bus. The red bus has a ladder.",

@@ -13,11 +13,11 @@ from scenebase.parsers.scene.sentences import Sentence, split_words
 from scenebase.schema import Attribute, Span
 
 # The least chances, chosen on the dev sets.
-SPAN = 0.45
+SPAN = 0.25
 LINK = 0.5
-RESCUE = 0.15
+RESCUE = 0.2
 """For the best link of a word that was tagged but is in no fact yet."""
-ALONE = 0.8
+ALONE = 0.95
 """For an object that is in no fact."""
 
 _NUMBERS = {
@@ -100,6 +100,10 @@ class Decoder:
                 continue
             linked.update((first, second))
             pairs.add((first, second))
+        for mention in objects.values():
+            at = mention.first - 1
+            if at >= 0 and sentence.words[at] in _NUMBERS and at not in linked:
+                self._count(sentence, mention, at)
         for link in related:
             self._relate(facts, link, objects[link.first], objects[link.second])
         if len(objects) > 1:
@@ -145,6 +149,11 @@ class Decoder:
         span = Span(sentence.starts[first], sentence.ends[last])
         return Attribute(name, None, span, round(score, 3))
 
+    def _count(self, sentence: Sentence, mention: Mention, at: int) -> None:
+        """Large numbers are too rare in training for the network to link them surely."""
+        if singular(mention.name) != mention.name:
+            mention.attributes.append(self._attribute(sentence, at, at, mention.score))
+
     def _relate(self, facts: Facts, link: Link, subject: Mention, target: Mention) -> None:
         verb_number, particle_number, passive = link.labels
         verb, particle = self._verbs[verb_number], self._particles[particle_number]
@@ -158,6 +167,8 @@ class Decoder:
             verb = "have"
         if verb == "have":
             particle = ""
+        elif particle and target.name in labels.PRONOUNS:
+            particle = self._before_pronoun(facts, target) or particle
         if subject is target:
             target = _twin(subject)
             facts.mentions.append(target)
@@ -174,6 +185,12 @@ class Decoder:
         if not between:
             return ""
         return between[0] if not particle and between[0] in self._particles else particle
+
+    def _before_pronoun(self, facts: Facts, pronoun: Mention) -> str | None:
+        """Training has few long particles before a pronoun, as in "in front of her"."""
+        words = facts.sentence.words[: pronoun.first]
+        written = (" ".join(words[-length:]) for length in (3, 2))
+        return next((each for each in written if " " in each and each in self._particles), None)
 
 
 def _twin(mention: Mention) -> Mention:
