@@ -7,6 +7,7 @@ from pathlib import Path
 import torch
 import transformers
 
+from benchmarks import recipes_grounding
 from benchmarks.table import Row
 from scenebase import loaders
 from scenebase.library.recipes_training import flow_scores
@@ -19,6 +20,11 @@ PUBLISHED = {"entity F1": 90.8, "edge F1 on gold entities": 78.2, "edge F1 end t
 
 
 def rows(data: Path, quick: bool) -> Iterator[Row]:
+    yield from parser_rows(data, quick)
+    yield from recipes_grounding.rows(data, quick)
+
+
+def parser_rows(data: Path, quick: bool) -> Iterator[Row]:
     folder = data / "recipes/english-flow-graphs"
     records = list(loaders.read([folder / "list-flow.tar.xz", folder / "split.derived.tsv"]))
     splits = next(record for record in records if isinstance(record, Lookup)).entries

@@ -45,6 +45,7 @@ import sys, scenebase
 from fastapi.testclient import TestClient
 from scenebase.service.app import create_app
 with scenebase.open(sys.argv[1]) as library:
+    library.prepare_search()
     client = TestClient(create_app(library), base_url="http://127.0.0.1")
     client.post("/graphql", json={"query": sys.argv[2]}).json()["data"]["search"]
 print(next(line.split()[1] for line in open("/proc/self/status") if line.startswith("VmHWM")))

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace as changed
-from functools import cached_property
 from itertools import islice
 from pathlib import Path, PurePath
 from typing import TypeVar
@@ -14,6 +13,7 @@ from scenebase import loaders
 from scenebase.library.runs import claim_run
 from scenebase.loaders import LoadReport, ReadOptions
 from scenebase.schema import Document, Graph, InputError, Source, Text, normalise
+from scenebase.schema.lazy import cached_property
 from scenebase.schema.progress import progress
 from scenebase.store import Filter, Snapshot, Work
 from scenebase.store.tables import GRAPHS

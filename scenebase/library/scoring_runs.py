@@ -5,7 +5,6 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
 from typing import Any
 
 import msgspec
@@ -14,6 +13,7 @@ from msgspec.structs import replace
 from scenebase.library.base import collector_paused
 from scenebase.library.browsing import select
 from scenebase.schema import Conflict, Document, Graph, Lookup, NotFound, ScenebaseError
+from scenebase.schema.lazy import cached_property
 from scenebase.scoring.breakdown import Analysis, Analyst
 from scenebase.scoring.detection import Detection
 from scenebase.scoring.documents import count_unpaired, document_pairs

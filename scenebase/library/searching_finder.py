@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import Any, get_args
 
@@ -20,6 +19,7 @@ from scenebase.retrieval.results import Matches, Results
 from scenebase.retrieval.usage import Usage
 from scenebase.schema import NotFound, ScenebaseError
 from scenebase.schema.document import DocumentKind
+from scenebase.schema.lazy import cached_property
 from scenebase.schema.progress import progress
 from scenebase.store import Filter, Snapshot
 from scenebase.store.tables import DOCUMENTS

@@ -120,7 +120,9 @@ def _checked(given: dict[str, Any]) -> Settings:
     for model in filter(None, (settings.teacher, settings.start_from)):
         load_parser(settings.parser, model)
     if not all(map(importlib.util.find_spec, ("torch", "transformers", "onnx"))):
-        raise ScenebaseError("Training needs PyTorch. Run: pip install 'scenebase[train]'")
+        raise ScenebaseError(
+            "Training needs PyTorch. In scenebase's clone, run: pip install '.[train]'"
+        )
     return settings
 
 

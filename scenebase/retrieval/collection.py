@@ -1,6 +1,5 @@
 """The rows of an index that one scope selects, with the statistics that ranking needs."""
 
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from scenebase.retrieval.evidence import EVERYTHING, Scope
 from scenebase.retrieval.index import Index
 from scenebase.retrieval.vectors import DIMENSIONS, KIND_OF, from_cosines
 from scenebase.retrieval.words import LINKING_WORDS
+from scenebase.schema.lazy import cached_property
 
 # Rarer words are reached by their spelling, their synset and the sketches instead.
 _COMMON_WORDS = 2048

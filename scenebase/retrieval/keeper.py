@@ -1,7 +1,8 @@
 """Keeps a store's index fresh: before it answers, it replays the commit log."""
 
+import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from threading import Lock
 
@@ -14,15 +15,18 @@ from scenebase.retrieval.evidence import Scope, evidence
 from scenebase.retrieval.index import Index
 from scenebase.retrieval.parses import ParseCache
 from scenebase.retrieval.vectors import shipped_vectors
-from scenebase.schema import Document, Graph, Text
+from scenebase.schema import Document, Graph, NotReady, Text
 from scenebase.schema.progress import progress
 from scenebase.store import Filter, Snapshot, Store
+from scenebase.store.engine import read_seconds
 
 _FORMAT = 1
 """Raise it whenever a change of code gives a document different rows."""
 _KEYS_AT_ONCE = 1000
 _MOST_UNSAVED = 500
 _SCOPES_KEPT = 8
+_PATIENCE = 2 / 3
+"""The share of a request's time limit for which a build may keep others waiting."""
 
 
 @dataclass
@@ -66,7 +70,7 @@ class IndexKeeper:
         self.parser, self._vectors = load_parser(), shipped_vectors()
         self._parse = ParseCache(store.cache, self.parser)
         self._origin = f"{_FORMAT} {store.id} {self.parser.signature} {self._vectors.signature}"
-        self._turn = Lock()
+        self._turn, self._turn_began = Lock(), 0.0
         self._index: Index | None = None
         self._commit = self._unsaved = 0
         self._runs: frozenset[str] = frozenset()
@@ -74,7 +78,7 @@ class IndexKeeper:
 
     def view(self, snapshot: Snapshot, scope: Scope) -> View:
         """At the snapshot's commit, or at a later one if the index has already passed that."""
-        with self._turn:
+        with self._own_turn():
             if self._index is None or snapshot.commit != self._commit:
                 snapshot = self._catch_up(snapshot)
             assert self._index
@@ -83,6 +87,22 @@ class IndexKeeper:
                 [*self._collections.items(), (scope, collection)][-_SCOPES_KEPT:]
             )
             return View(collection, snapshot, self._parse, self._runs)
+
+    @contextmanager
+    def _own_turn(self) -> Iterator[None]:
+        """Requests that waited out a long build would take all of a server's threads."""
+        if not self._turn.acquire(blocking=False):
+            limit = read_seconds.get()
+            left = (
+                max(self._turn_began + limit * _PATIENCE - time.monotonic(), 0.1) if limit else -1
+            )
+            if not self._turn.acquire(timeout=left):
+                raise NotReady("The search index is being built. Ask again in a minute.")
+        self._turn_began = time.monotonic()
+        try:
+            yield
+        finally:
+            self._turn.release()
 
     def _catch_up(self, snapshot: Snapshot) -> Snapshot:
         if snapshot.commit < self._commit:

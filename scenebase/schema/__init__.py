@@ -1,7 +1,7 @@
 """The one model that every other layer exchanges."""
 
 from scenebase.schema.document import Document, Picture, Text, text_ref
-from scenebase.schema.errors import Conflict, InputError, NotFound, ScenebaseError
+from scenebase.schema.errors import Conflict, InputError, NotFound, NotReady, ScenebaseError
 from scenebase.schema.graph import (
     Attribute,
     Box,
@@ -26,6 +26,7 @@ __all__ = [
     "Lookup",
     "Node",
     "NotFound",
+    "NotReady",
     "Picture",
     "Record",
     "ScenebaseError",

@@ -19,3 +19,7 @@ class NotFound(ScenebaseError):
 
 class Conflict(ScenebaseError):
     """Another write changed the same records first; nothing of this one was kept."""
+
+
+class NotReady(ScenebaseError):
+    """Something that the answer needs is still being made; the same request will work later."""

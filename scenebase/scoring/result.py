@@ -1,7 +1,6 @@
 """A score: its figures, and everything that lets a reader check them."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from typing import Any
 
 import msgspec
@@ -10,6 +9,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from scenebase.schema import NotFound, ScenebaseError
+from scenebase.schema.lazy import cached_property
 from scenebase.scoring import statistics
 from scenebase.scoring.breakdown import (
     Analysis,

@@ -6,7 +6,6 @@ A request runs on one worker thread, so resolvers are plain functions and may bl
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
 from typing import Generic, TypeVar
 
 import msgspec
@@ -16,6 +15,7 @@ from scenebase.library.api import Library
 from scenebase.library.browsing import Counts, counts_by_source
 from scenebase.library.jobs import Jobs
 from scenebase.schema import Document, Graph, Text
+from scenebase.schema.lazy import cached_property
 from scenebase.service.limits import Limits
 from scenebase.store import Filter, Snapshot
 

@@ -7,12 +7,12 @@ import msgspec
 import strawberry
 from graphql import GraphQLError
 from strawberry.exceptions import MissingQueryError
-from strawberry.extensions import MaxTokensLimiter
+from strawberry.extensions import MaxTokensLimiter, ParserCache, ValidationCache
 from strawberry.schema.exceptions import CannotGetOperationTypeError, InvalidOperationTypeError
 from strawberry.tools import merge_types
 from strawberry.types.graphql import OperationType
 
-from scenebase.schema import Conflict, NotFound, ScenebaseError
+from scenebase.schema import Conflict, NotFound, NotReady, ScenebaseError
 from scenebase.service.annotating import AnnotatingMutation, AnnotatingQuery
 from scenebase.service.attachments import AttachmentQuery
 from scenebase.service.browsing import BrowsingQuery
@@ -28,8 +28,14 @@ from scenebase.service.searching import SearchingQuery
 from scenebase.store.engine import QueryTimeout, StoreError
 
 _log = logging.getLogger(__name__)
-_CODES = {NotFound: "NOT_FOUND", Conflict: "CONFLICT", LimitExceeded: "LIMIT"}
+_CODES = {
+    NotFound: "NOT_FOUND",
+    NotReady: "NOT_READY",
+    Conflict: "CONFLICT",
+    LimitExceeded: "LIMIT",
+}
 _ERRORS_SHOWN = 20
+_QUERIES_KEPT = 48
 
 Query = merge_types(
     "Query",
@@ -65,6 +71,9 @@ def build_schema(limits: Limits) -> strawberry.Schema:
         extensions=[
             lambda: MaxTokensLimiter(limits.query_tokens),
             lambda: QueryShape(limits),
+            # Clients repeat a few queries, and checking one costs as much as a search.
+            lambda: ParserCache(_QUERIES_KEPT),
+            lambda: ValidationCache(_QUERIES_KEPT),
         ],
     )
 
