@@ -11,7 +11,7 @@ from benchmarks.corpus import FULL_SIZE, write_corpus
 from benchmarks.table import Row
 from tests.engines import fresh_store, wipe
 
-_NEO4J_IMAGES = 20_000
+_NEO4J_IMAGES = 10_000
 _READ_ONE = "import scenebase, sys; scenebase.open(sys.argv[1]).document('vg:777').graphs[0]"
 
 

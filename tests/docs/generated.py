@@ -14,7 +14,9 @@ DOCS = ROOT / "docs"
 
 
 def commands(group=main, parent=None):
-    parent = parent or click.Context(main, info_name="scenebase", terminal_width=100)
+    parent = parent or click.Context(
+        main, info_name="scenebase", terminal_width=100, **main.context_settings
+    )
     sections = []
     for name, command in sorted(group.commands.items()):
         context = click.Context(command, parent, name)
