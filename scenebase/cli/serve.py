@@ -54,11 +54,14 @@ def serve(
     """
     import uvicorn
 
+    from scenebase.schema.allocator import keep_freed_memory
     from scenebase.service.access import Tokens
     from scenebase.service.app import create_app
     from scenebase.service.monitoring import log_as_json
 
     tokens = Tokens.from_environment()
+    # Writes replace the search index's arrays, and each thread would hoard its freed copies.
+    keep_freed_memory(largest_block=1 << 20, total=1 << 23)
     # SIGTERM unwinds as Ctrl+C does, so that the store is closed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with (

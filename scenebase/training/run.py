@@ -1,8 +1,6 @@
 """From copied data to a model folder."""
 
-import ctypes
 import hashlib
-import sys
 from importlib import import_module
 from pathlib import Path
 from typing import Protocol
@@ -14,6 +12,7 @@ from safetensors.torch import load_model, save_model
 
 from scenebase.parsers.folder import ModelFolder
 from scenebase.schema import InputError
+from scenebase.schema.allocator import keep_freed_memory
 from scenebase.training.export import export
 from scenebase.training.settings import Settings
 from scenebase.training.task import Task
@@ -37,7 +36,8 @@ class Digestible(Protocol):
 
 def train(data: Digestible, settings: Settings, folder: ModelFolder) -> None:
     choose_device(settings.device)
-    _keep_freed_memory()
+    # Each step's large tensors would otherwise be faulted in anew.
+    keep_freed_memory(largest_block=1 << 25, total=1 << 30)
     torch.manual_seed(settings.seed)
     module, class_name = _TASKS[settings.parser]
     task: Task = getattr(import_module(f"scenebase.training.{module}"), class_name)(data, settings)
@@ -68,11 +68,3 @@ def _load_network(task: Task, start: ModelFolder) -> None:
             "does not hold the weights of this network",
             "Name a folder that `scenebase train` wrote with the same --encoder and --layers.",
         ) from error
-
-
-def _keep_freed_memory() -> None:
-    """glibc would hand each step's large tensors back to the system, and fault them in again."""
-    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        trim_threshold, mmap_threshold = -1, -3
-        mallopt(trim_threshold, 1 << 30)
-        mallopt(mmap_threshold, 1 << 25)
