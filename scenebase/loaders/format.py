@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 from scenebase.loaders.files import InputFile
 from scenebase.loaders.job import Job
 from scenebase.schema import Record
+from scenebase.schema.lazy import cached_property
 
 _HEAD_SIZE = 1 << 16
 _JSON_KEY = re.compile(r'"([^"\\]{1,80})"\s*:')

@@ -2,7 +2,6 @@
 
 import re
 from contextlib import ExitStack
-from functools import cached_property
 from pathlib import Path
 from types import TracebackType
 
@@ -12,6 +11,7 @@ from scenebase.loaders.files import InputFile, find_files
 from scenebase.loaders.notation import NotationError
 from scenebase.loaders.options import LoadReport, ReadOptions
 from scenebase.schema import InputError
+from scenebase.schema.lazy import cached_property
 
 _SPLIT = re.compile(r"(?<![a-z])(train|dev|valid|val|test)(?:ing|ation)?(?![a-z])")
 _REMEDY = "Correct it, or pass --skip-bad to load the rest."

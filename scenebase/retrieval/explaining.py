@@ -1,7 +1,6 @@
 """Says which of a query's tuples a hit matched, on which nodes, boxes and words."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from scenebase.retrieval.ranking import Ranking
 from scenebase.retrieval.results import FoundNode, Hit, TupleMatch, Words
 from scenebase.retrieval.words import placed_terms, read
 from scenebase.schema import Box, Graph, Span, normalise
+from scenebase.schema.lazy import cached_property
 
 _CONVINCING = 0.5
 """A weaker likeness helps the ranking, but is not reported as a match."""

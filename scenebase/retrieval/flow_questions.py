@@ -5,13 +5,13 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
 
 from msgspec import Struct
 
 from scenebase.parsers.flow.passages import Passage, recipe_of
 from scenebase.retrieval.flows import Flow
 from scenebase.schema import Document, Graph, LinkedBox, Node, NotFound, Picture, Text, normalise
+from scenebase.schema.lazy import cached_property
 from scenebase.scoring.links import reached
 
 _KINDS = {"F": "food", "T": "tool", "Ac": "action", "Ac2": "action", "Sf": "state", "Af": "state"}

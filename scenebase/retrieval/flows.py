@@ -1,10 +1,10 @@
 """What flows where in a flow graph. Any graph will do: cycles, several roots, unknown labels."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 
 from scenebase.schema import Graph
 from scenebase.schema.labels import short_label
+from scenebase.schema.lazy import cached_property
 from scenebase.scoring.links import reached
 
 ACTIONS = ("Ac", "Ac2", "Af", "At")

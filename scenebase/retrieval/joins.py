@@ -1,7 +1,6 @@
 """Finds a pattern in a run of index rows, by joining its facts as columns of node numbers."""
 
 import time
-from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from scenebase.retrieval.rows import NEGATED, Rows
 from scenebase.retrieval.senses import usual_sense
 from scenebase.retrieval.vocabulary import HEAD, MODIFIER, Vocabulary, label_terms
 from scenebase.schema import ScenebaseError
+from scenebase.schema.lazy import cached_property
 
 MAX_PARTIAL_MATCHES = 1_000_000
 Columns = dict[str, Array]

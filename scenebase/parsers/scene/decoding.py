@@ -101,9 +101,7 @@ class Decoder:
             linked.update((first, second))
             pairs.add((first, second))
         for mention in objects.values():
-            at = mention.first - 1
-            if at >= 0 and sentence.words[at] in _NUMBERS and at not in linked:
-                self._count(sentence, mention, at)
+            self._add_count(sentence, mention, linked)
         for link in related:
             self._relate(facts, link, objects[link.first], objects[link.second])
         if len(objects) > 1:
@@ -149,9 +147,11 @@ class Decoder:
         span = Span(sentence.starts[first], sentence.ends[last])
         return Attribute(name, None, span, round(score, 3))
 
-    def _count(self, sentence: Sentence, mention: Mention, at: int) -> None:
+    def _add_count(self, sentence: Sentence, mention: Mention, linked: set[int]) -> None:
         """Large numbers are too rare in training for the network to link them surely."""
-        if singular(mention.name) != mention.name:
+        at = mention.first - 1
+        unlinked_number = at >= 0 and sentence.words[at] in _NUMBERS and at not in linked
+        if unlinked_number and singular(mention.name) != mention.name:
             mention.attributes.append(self._attribute(sentence, at, at, mention.score))
 
     def _relate(self, facts: Facts, link: Link, subject: Mention, target: Mention) -> None:
