@@ -6,8 +6,6 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from scenebase import loaders
-from scenebase.loaders.entities import MENTIONS
-from scenebase.loaders.formats.pp_flickr import ATTACHMENT
 from scenebase.parsers import load_parser
 from scenebase.parsers.attachment.candidates import OBJECT
 from scenebase.parsers.projection.alignment import load_aligner
@@ -16,6 +14,7 @@ from scenebase.parsers.projection.languages import words_of
 from scenebase.parsers.projection.originals import Original
 from scenebase.parsers.projection.projector import project
 from scenebase.schema import Document, Edge, Graph, Node
+from scenebase.schema.labels import ATTACHMENT, MENTIONS
 
 GOLD_LINKS = {
     "fr": ("alignment-en-fr/enfr.src-tgt", "alignment-en-fr/enfr.gold"),

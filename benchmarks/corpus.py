@@ -14,7 +14,7 @@ import msgspec
 import numpy as np
 
 from scenebase.lexicon import wordnet
-from scenebase.schema.progress import progress
+from scenebase.support.progress import progress
 
 FULL_SIZE = 108_077
 OBJECTS, RELATIONSHIPS, ATTRIBUTES = 3_800_000, 2_300_000, 2_800_000

@@ -10,7 +10,7 @@ import transformers
 from benchmarks import recipes_grounding
 from benchmarks.table import Row
 from scenebase import loaders
-from scenebase.library.recipes_training import flow_scores
+from scenebase.library.training.recipes import flow_scores
 from scenebase.parsers import load_parser
 from scenebase.parsers.session import thread_count
 from scenebase.schema import Document, Lookup

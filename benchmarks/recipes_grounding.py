@@ -8,7 +8,7 @@ import scenebase
 from benchmarks.recipes_photos import food_photos, write_datasets
 from benchmarks.table import Row
 from scenebase.library.api import Library
-from scenebase.library.recipes_training import DEFAULT_IMAGE_ENCODER
+from scenebase.library.training.recipes import DEFAULT_IMAGE_ENCODER
 from scenebase.parsers.grounding.crops import CropEncoder
 from scenebase.training.grounding.encoder import frozen_encoder
 

@@ -19,15 +19,15 @@ from benchmarks.table import Row
 from scenebase.lexicon import cache_folder
 from scenebase.lexicon.embedding import embed
 from scenebase.parsers import load_parser
-from scenebase.retrieval.collection import Collection
-from scenebase.retrieval.evaluation import Figure, summarise
-from scenebase.retrieval.index import Index
-from scenebase.retrieval.parses import ParseCache
-from scenebase.retrieval.ranking import rank
-from scenebase.retrieval.searching import text_query
-from scenebase.retrieval.vectors import shipped_vectors
+from scenebase.retrieval.index.collection import Collection
+from scenebase.retrieval.index.index import Index
+from scenebase.retrieval.index.parse_cache import ParseCache
+from scenebase.retrieval.index.vectors import shipped_vectors
+from scenebase.retrieval.ranking.evaluation import Figure, summarise
+from scenebase.retrieval.ranking.ranker import rank
+from scenebase.retrieval.ranking.search import text_query
 from scenebase.schema import Document
-from scenebase.schema.progress import progress
+from scenebase.support.progress import progress
 
 _MEASURES = {
     "recall_at_1": "Recall@1",

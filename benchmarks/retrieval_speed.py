@@ -27,7 +27,7 @@ from benchmarks.retrieval_tasks import documents_in
 from benchmarks.table import HEADER, Row
 from scenebase.lexicon import embedding, wordnet
 from scenebase.retrieval import synsets
-from scenebase.retrieval.vectors import shipped_vectors
+from scenebase.retrieval.index.vectors import shipped_vectors
 from scenebase.schema import Graph
 from scenebase.service.app import create_app
 

@@ -7,7 +7,7 @@ import random
 from pathlib import Path
 
 from scenebase.lexicon.wordnet import describe, synsets_of
-from scenebase.loaders.notation import parse_facts
+from scenebase.schema.notation import parse_facts
 
 
 def factual_dev(data: Path, form: str = "factual_sg") -> list[tuple[str, str]]:

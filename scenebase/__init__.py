@@ -8,12 +8,12 @@ __version__ = "0.1.0"
 # Each name is imported on first use, so that the command line starts at once.
 _HOMES = {
     "library.api": ["Library", "open"],
-    "library.attachments": ["attach"],
+    "library.attachments.api": ["attach"],
     "library.parsing": ["parse"],
-    "library.scoring": ["score", "score_captions"],
-    "library.scoring_coco": ["Spice"],
+    "library.scoring.api": ["score", "score_captions"],
+    "library.scoring.spice": ["Spice"],
     "loaders.networkx": ["from_networkx", "to_networkx"],
-    "loaders.notation": ["format_graph", "parse_graph"],
+    "schema.notation": ["format_graph", "parse_graph"],
     "schema": [
         *("Attribute", "Box", "Document", "Edge", "Graph", "LinkedBox", "Node", "Picture"),
         *("Span", "Text", "Conflict", "InputError", "NotFound", "ScenebaseError"),
@@ -24,16 +24,16 @@ __all__ = [name for names in _HOMES.values() for name in names]
 if TYPE_CHECKING:
     from scenebase.library.api import Library as Library
     from scenebase.library.api import open as open
-    from scenebase.library.attachments import attach as attach
+    from scenebase.library.attachments.api import attach as attach
     from scenebase.library.parsing import parse as parse
-    from scenebase.library.scoring import score as score
-    from scenebase.library.scoring import score_captions as score_captions
-    from scenebase.library.scoring_coco import Spice as Spice
+    from scenebase.library.scoring.api import score as score
+    from scenebase.library.scoring.api import score_captions as score_captions
+    from scenebase.library.scoring.spice import Spice as Spice
     from scenebase.loaders.networkx import from_networkx as from_networkx
     from scenebase.loaders.networkx import to_networkx as to_networkx
-    from scenebase.loaders.notation import format_graph as format_graph
-    from scenebase.loaders.notation import parse_graph as parse_graph
     from scenebase.schema import *  # noqa: F403
+    from scenebase.schema.notation import format_graph as format_graph
+    from scenebase.schema.notation import parse_graph as parse_graph
 
 
 def __getattr__(name: str) -> Any:

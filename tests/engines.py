@@ -9,7 +9,7 @@ from pathlib import Path
 import filelock
 import pytest
 
-from scenebase.store.server import Neo4jEngine
+from scenebase.store.engines.neo4j import Neo4jEngine
 from scenebase.store.tables import NODE_TABLES
 
 NEO4J = os.environ.get("SCENEBASE_TEST_NEO4J")

@@ -6,6 +6,7 @@ import click
 
 from scenebase import __version__
 from scenebase.cli import (
+    annotations,
     attachments,
     data,
     pairs,
@@ -15,6 +16,7 @@ from scenebase.cli import (
     score,
     search,
     serve,
+    store,
     train,
 )
 from scenebase.schema import ScenebaseError
@@ -31,11 +33,18 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="scenebase")
 @click.option("--store", metavar="FOLDER|URL", help="The store; commands take this option too.")
-def main(store: str | None) -> None:
+def main(**_: object) -> None:
     """A graph store for scene graphs and flow graphs: load, parse, search, score and serve."""
 
 
-for _module in (attachments, data, pairs, parse, predict, recipes, score, search, serve, train):
-    for _command in vars(_module).values():
-        if isinstance(_command, click.Command):
-            main.add_command(_command)
+for _command in (
+    *(data.load, data.export),
+    *(store.info, store.backup, store.restore, store.delete, store.reroot, store.sweep),
+    *(parse.parse, predict.predict, train.train, pairs.pairs),
+    *(search.search, search.match, search.synsets),
+    *(attachments.attach, attachments.list_attachments, attachments.ablate, attachments.project),
+    *(recipes.recipe, annotations.agreement),
+    score.score,
+    serve.serve,
+):
+    main.add_command(_command)

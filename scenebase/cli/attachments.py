@@ -17,8 +17,8 @@ from scenebase.cli.options import (
 )
 
 if TYPE_CHECKING:
-    from scenebase.library.attachment_index import TableRow
-    from scenebase.library.attachment_records import Attachment, Word
+    from scenebase.library.attachments.index import TableRow
+    from scenebase.library.attachments.records import Attachment, Word
 
 _SHOWN = 20
 _model_option = click.option(
@@ -55,7 +55,7 @@ def _arcs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict
 @json_option
 def attach(text: str, svg: bool, as_json: bool, **options: Any) -> None:
     """Say what each preposition of an English TEXT attaches to. Needs no store."""
-    from scenebase.library import attachments
+    from scenebase.library.attachments import api as attachments
 
     if svg and as_json:
         raise click.UsageError("Give either --svg or --json.")

@@ -13,7 +13,7 @@ import msgspec
 from scenebase.cli.options import json_option, printable
 from scenebase.parsers import PARSERS, load_parser
 from scenebase.schema import Graph, InputError, Node
-from scenebase.schema.progress import progress
+from scenebase.support.progress import progress
 
 _MAX_LINE = 16 << 20
 
@@ -45,7 +45,7 @@ def parse(
     as_json: bool,
 ) -> None:
     """Print the graph of TEXT, or of each line of a file. Needs no store."""
-    from scenebase.loaders.notation import format_graph
+    from scenebase.schema.notation import format_graph
 
     if (text is None) == (file is None):
         raise click.UsageError("Give either a TEXT in quotes or --input FILE.")

@@ -68,7 +68,7 @@ def score(
     is another reference. With --captions, GOLD may hold captions too, or be replaced by --gold.
     """
     from scenebase.cli.score_report import report
-    from scenebase.library import scoring
+    from scenebase.library.scoring import api as scoring
 
     if options.pop("labels" if captions else "model"):
         raise click.UsageError("--model goes with --captions, and --labels does not.")

@@ -10,7 +10,7 @@ from scenebase.cli.options import json_option, note, opened, print_json, store_o
 from scenebase.schema import InputError, NotFound, ScenebaseError
 
 if TYPE_CHECKING:
-    from scenebase.library.searching_finder import Finder
+    from scenebase.library.search.searcher import Searcher
 
 _FILE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 
@@ -108,13 +108,13 @@ def search(
 
 
 def _each_line(
-    finder: "Finder", path: Path, k: int, offset: int, explain: bool
+    finder: "Searcher", path: Path, k: int, offset: int, explain: bool
 ) -> Iterator[tuple[str, Any]]:
     """A line without words gets no hits, so that the output stays in step with the file."""
-    from scenebase.retrieval.query import UnusableQuery
+    from scenebase.retrieval.index.analyzer import UnusableQuery
     from scenebase.retrieval.results import Results
     from scenebase.schema import Graph
-    from scenebase.schema.progress import progress
+    from scenebase.support.progress import progress
 
     try:
         with click.open_file(path, encoding="utf-8-sig") as file:
@@ -186,7 +186,7 @@ def synsets(
     from contextlib import ExitStack
 
     from scenebase.cli.search_output import print_synsets
-    from scenebase.library.searching_synsets import find_synsets
+    from scenebase.library.search.synsets import find_synsets
 
     with ExitStack() as stack:
         try:

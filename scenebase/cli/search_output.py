@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 import click
 
 from scenebase.cli.options import note, print_json, print_table, printable
-from scenebase.loaders.notation import format_graph
-from scenebase.retrieval.evaluation import SearchScores
+from scenebase.retrieval.ranking.evaluation import SearchScores
 from scenebase.retrieval.results import FoundNode, FoundSynset, Hit, Matches, Results
+from scenebase.schema.notation import format_graph
 
 _BOXES_SHOWN = 2
 

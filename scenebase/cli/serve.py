@@ -54,10 +54,10 @@ def serve(
     """
     import uvicorn
 
-    from scenebase.schema.allocator import keep_freed_memory
     from scenebase.service.access import Tokens
     from scenebase.service.app import create_app
     from scenebase.service.monitoring import log_as_json
+    from scenebase.support.allocator import keep_freed_memory
 
     tokens = Tokens.from_environment()
     # Writes replace the search index's arrays, and each thread would hoard its freed copies.

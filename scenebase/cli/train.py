@@ -60,7 +60,7 @@ def train(
     """
     given = {name: value for name, value in options.items() if value not in (None, ())}
     if rebuild:
-        from scenebase.library.training_recipe import rebuild_model
+        from scenebase.library.training.shipped import rebuild_model
 
         if datasets or given.keys() - {"parser", "device"}:
             raise click.UsageError(

@@ -19,7 +19,7 @@ _LONGEST_ROUTE = 60
 
 
 @dataclass(eq=False)
-class Slot:
+class LayoutNode:
     """The room for a node, a label or a bend: its size, and the place of its centre."""
 
     length: float = 0
@@ -27,36 +27,36 @@ class Slot:
     along: float = 0
     across: float = 0
     layer_length: float = 0
-    before: list["Slot"] = field(default_factory=list)
-    after: list["Slot"] = field(default_factory=list)
+    before: list["LayoutNode"] = field(default_factory=list)
+    after: list["LayoutNode"] = field(default_factory=list)
 
 
 @dataclass(eq=False)
 class Route:
-    start: Slot
-    label: Slot
-    end: Slot
-    slots: list[Slot] = field(default_factory=list)
+    start: LayoutNode
+    label: LayoutNode
+    end: LayoutNode
+    slots: list[LayoutNode] = field(default_factory=list)
     """From the earlier layer to the later, which is end to start if it closes a cycle."""
 
 
-def arrange(nodes: list[Slot], routes: list[Route], gap: float) -> tuple[float, float]:
+def arrange(nodes: list[LayoutNode], routes: list[Route], gap: float) -> tuple[float, float]:
     """Place every slot, with `gap` between layers. Returns the extent along and across."""
     ranks = _ranks(nodes, routes)
     layer_of = {node: 2 * rank for node, rank in ranks.items()}
     for route in routes:
         first, last = sorted((route.start, route.end), key=ranks.__getitem__)
         between = range(layer_of[first] + 1, layer_of[last])[:_LONGEST_ROUTE]
-        route.slots = [first, route.label, *(Slot() for _ in between[1:]), last]
+        route.slots = [first, route.label, *(LayoutNode() for _ in between[1:]), last]
         layer_of.update(zip(route.slots[1:], between, strict=False))
         for earlier, later in zip(route.slots, route.slots[1:], strict=False):
             earlier.after.append(later)
             later.before.append(earlier)
 
-    layers: list[list[Slot]] = [[] for _ in range(max(layer_of.values()) + 1)]
+    layers: list[list[LayoutNode]] = [[] for _ in range(max(layer_of.values()) + 1)]
     for slot in _walk(max(nodes, key=ranks.__getitem__)):
         layers[layer_of[slot]].append(slot)
-    _untangle(layers)
+    _reduce_crossings(layers)
     _straighten(layers)
 
     along = -gap
@@ -70,7 +70,7 @@ def arrange(nodes: list[Slot], routes: list[Route], gap: float) -> tuple[float, 
     return along, max(slot.across + slot.breadth / 2 for slot in layer_of)
 
 
-def _ranks(nodes: list[Slot], routes: list[Route]) -> dict[Slot, int]:
+def _ranks(nodes: list[LayoutNode], routes: list[Route]) -> dict[LayoutNode, int]:
     """Links lead to later ranks, but for those that close a cycle, and are kept short."""
     targets = defaultdict(list)
     for route in routes:
@@ -82,7 +82,7 @@ def _ranks(nodes: list[Slot], routes: list[Route]) -> dict[Slot, int]:
         last, first = sorted((route.start, route.end), key=finished.__getitem__)
         later[first].append(last)
         earlier[last].append(first)
-    ranks: dict[Slot, int] = {}
+    ranks: dict[LayoutNode, int] = {}
     for node in order:
         ranks[node] = min((ranks[other] for other in later[node]), default=1) - 1
     for node in reversed(order):
@@ -92,7 +92,9 @@ def _ranks(nodes: list[Slot], routes: list[Route]) -> dict[Slot, int]:
     return {node: rank - lowest for node, rank in ranks.items()}
 
 
-def _finishing_order(roots: list[Slot], targets: dict[Slot, list[Slot]]) -> list[Slot]:
+def _finishing_order(
+    roots: list[LayoutNode], targets: dict[LayoutNode, list[LayoutNode]]
+) -> list[LayoutNode]:
     order, seen = [], set()
     stack = [(root, False) for root in reversed(roots)]
     while stack:
@@ -105,9 +107,9 @@ def _finishing_order(roots: list[Slot], targets: dict[Slot, list[Slot]]) -> list
     return order
 
 
-def _walk(start: Slot) -> list[Slot]:
+def _walk(start: LayoutNode) -> list[LayoutNode]:
     """Depth first, which puts a tree's layers in an order without crossings."""
-    seen: dict[Slot, None] = {}
+    seen: dict[LayoutNode, None] = {}
     stack = [start]
     while stack:
         if (slot := stack.pop()) not in seen:
@@ -116,7 +118,7 @@ def _walk(start: Slot) -> list[Slot]:
     return list(seen)
 
 
-def _untangle(layers: list[list[Slot]]) -> None:
+def _reduce_crossings(layers: list[list[LayoutNode]]) -> None:
     """Order each layer by its neighbours' places. Small graphs can afford several fresh starts."""
     shuffle = random.Random(0).shuffle
     best, fewest = [], math.inf
@@ -131,21 +133,23 @@ def _untangle(layers: list[list[Slot]]) -> None:
             if not fewest:
                 break
             for layer in layers[:: 1 if sweep % 2 else -1]:
-                layer.sort(key=lambda slot: _pull(slot, slot.before if sweep % 2 else slot.after))
+                layer.sort(
+                    key=lambda slot: _barycentre(slot, slot.before if sweep % 2 else slot.after)
+                )
                 _number(layer)
     layers[:] = best
 
 
-def _number(layer: list[Slot]) -> None:
+def _number(layer: list[LayoutNode]) -> None:
     for position, slot in enumerate(layer):
         slot.across = (position + 0.5) / len(layer)
 
 
-def _pull(slot: Slot, neighbours: list[Slot]) -> float:
+def _barycentre(slot: LayoutNode, neighbours: list[LayoutNode]) -> float:
     return sum(each.across for each in neighbours) / len(neighbours) if neighbours else slot.across
 
 
-def _crossings(layer: list[Slot]) -> int:
+def _crossings(layer: list[LayoutNode]) -> int:
     """Among the links that leave this layer."""
     count = 0
     reached: list[float] = []
@@ -156,7 +160,7 @@ def _crossings(layer: list[Slot]) -> int:
     return count
 
 
-def _straighten(layers: list[list[Slot]]) -> None:
+def _straighten(layers: list[list[LayoutNode]]) -> None:
     """Move each slot towards its neighbours: first on one side in turn, then on both."""
     for layer in layers:
         _spread(layer, [0.0] * len(layer))
@@ -164,7 +168,7 @@ def _straighten(layers: list[list[Slot]]) -> None:
         for layer in layers[:: 1 if sweep % 2 else -1]:
             sides = [slot.before if sweep % 2 else slot.after for slot in layer]
             wishes = [
-                _pull(slot, side if side and sweep < _SWEEPS else slot.before + slot.after)
+                _barycentre(slot, side if side and sweep < _SWEEPS else slot.before + slot.after)
                 for slot, side in zip(layer, sides, strict=True)
             ]
             _spread(layer, wishes)
@@ -172,13 +176,13 @@ def _straighten(layers: list[list[Slot]]) -> None:
         _spread(layer, [_quieter_neighbour(slot).across for slot in layer])
 
 
-def _quieter_neighbour(slot: Slot) -> Slot:
+def _quieter_neighbour(slot: LayoutNode) -> LayoutNode:
     """A label stands in line with the end that has fewer links, so that its link bends once."""
     [earlier], [later] = slot.before, slot.after
     return earlier if len(earlier.after) <= len(later.before) else later
 
 
-def _spread(layer: list[Slot], wishes: list[float]) -> None:
+def _spread(layer: list[LayoutNode], wishes: list[float]) -> None:
     """The places nearest to the wishes that keep order and distance: isotonic regression."""
     offsets, edge = [], 0.0
     for slot in layer:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from scenebase.drawing import glyphs
 from scenebase.drawing.diagram import Diagram, Mark, Shape
 from scenebase.drawing.glyphs import Point
-from scenebase.drawing.layers import Route, Slot, arrange
+from scenebase.drawing.layers import LayoutNode, Route, arrange
 from scenebase.drawing.svg import MUTED, document, label, tag, text_width
 
 MOST_NODES, MOST_LINKS = 600, 1200
@@ -76,9 +76,9 @@ def _part(shapes: dict[int, Shape], links: _Links, downwards: bool) -> _Part:
     def point(along: float, across: float) -> str:
         return "{:.1f} {:.1f}".format(*turned(along, across))
 
-    slots = {at: Slot(*turned(*glyphs.node_size(shape))) for at, shape in shapes.items()}
+    slots = {at: LayoutNode(*turned(*glyphs.node_size(shape))) for at, shape in shapes.items()}
     routes = {
-        key: Route(slots[key[0]], Slot(*turned(*glyphs.lines_size(labels))), slots[key[1]])
+        key: Route(slots[key[0]], LayoutNode(*turned(*glyphs.lines_size(labels))), slots[key[1]])
         for key, labels in links.items()
     }
     gap = 15 if downwards else 28 + min(len(links) // 6, 8)

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from itertools import accumulate
 
 from scenebase.drawing import svg
-from scenebase.loaders.formats.pp_flickr import ATTACHMENT
 from scenebase.schema import Edge, Graph, Node
+from scenebase.schema.labels import ATTACHMENT
 
 _GOLD = "#1b7a43"
 _MARGIN, _GAP, _LEVEL, _SMALL = 14, 18, 22, 10

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from scenebase.lexicon import cache_folder
 from scenebase.schema import ScenebaseError
-from scenebase.schema.progress import progress
+from scenebase.support.progress import progress
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 DIMENSIONS = 384

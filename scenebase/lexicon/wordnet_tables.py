@@ -13,7 +13,7 @@ from typing import Any
 import nltk
 from nltk.corpus.reader.wordnet import WordNetCorpusReader
 
-from scenebase.schema.progress import progress
+from scenebase.support.progress import progress
 
 _SYNSETS = 117_659
 _TABLES = """

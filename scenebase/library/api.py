@@ -4,18 +4,18 @@ import os
 from pathlib import Path
 from typing import Self
 
-from scenebase.library.annotating import Annotating
-from scenebase.library.attachments import Attachments
+from scenebase.library.annotations.api import Annotating
+from scenebase.library.attachments.api import Attachments
 from scenebase.library.browsing import Browsing
 from scenebase.library.editing import Editing
 from scenebase.library.exporting import Exporting
 from scenebase.library.loading import Loading
-from scenebase.library.pairs import Pairs
 from scenebase.library.recipes import Recipes
 from scenebase.library.runs import Runs
-from scenebase.library.scoring import Scoring
-from scenebase.library.searching import Searching
-from scenebase.library.training import Training
+from scenebase.library.scoring.api import Scoring
+from scenebase.library.search.api import Searching
+from scenebase.library.training.api import Training
+from scenebase.library.training.pairs import Pairs
 from scenebase.schema import NotFound
 from scenebase.store.store import Store, is_url
 

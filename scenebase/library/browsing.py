@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from scenebase.library.base import LibraryBase
+from scenebase.library.base import LibraryBase, select
 from scenebase.schema import Document, Graph, NotFound, Source, Text
 from scenebase.store import Filter, Snapshot
 
@@ -40,30 +40,10 @@ def totals(snapshot: Snapshot, counts: dict[str, Counts]) -> dict[str, int]:
     return {"documents": snapshot.count(Document), **sums}
 
 
-def select(
-    snapshot: Snapshot,
-    dataset: str | None = None,
-    run: str | None = None,
-    split: str | None = None,
-    **others: Any,
-) -> Filter:
-    """A filter whose names are checked, so that a slip is an error and not an empty result."""
-    source = run or dataset
-    if source:
-        snapshot.source(source, "run" if run else "dataset")
-    selection = Filter(source=source, split=split, **others)
-    if split and not snapshot.page(Document, Filter(source=source, split=split), 0, 1):
-        tallies = snapshot.tally(Text, Filter(source=source))
-        tallies += snapshot.tally(Graph, Filter(source=source))
-        known = ", ".join(sorted({row[1] for row in tallies if row[1]})) or "none"
-        raise NotFound(f"{source or 'The store'} has no split {split!r}. Its splits: {known}.")
-    return selection
-
-
 class Browsing(LibraryBase):
     def info(self) -> dict[str, Any]:
         """Counts of documents, texts, graphs, nodes and edges, in all and by dataset and run."""
-        snapshot = self.store.snapshot()
+        snapshot = self.snapshot()
         counts = counts_by_source(snapshot)
         by_role: dict[str, dict[str, Any]] = {"datasets": {}, "runs": {}}
         for source in snapshot.sources():
@@ -73,14 +53,14 @@ class Browsing(LibraryBase):
         return totals(snapshot, counts) | by_role
 
     def datasets(self) -> list[Source]:
-        return [source for source in self.store.snapshot().sources() if source.role == "dataset"]
+        return [source for source in self.snapshot().sources() if source.role == "dataset"]
 
     def runs(self) -> list[Source]:
-        return [source for source in self.store.snapshot().sources() if source.role == "run"]
+        return [source for source in self.snapshot().sources() if source.role == "run"]
 
     def document(self, key: str) -> Document:
         """The document with that key, such as `vg:2325192`, with all its texts and graphs."""
-        for document in self.store.snapshot().whole(Filter(keys=[key])):
+        for document in self.snapshot().whole(Filter(keys=[key])):
             return document
         raise NotFound(f"There is no document {key!r}. A key looks like vg:2325192.")
 
@@ -94,14 +74,14 @@ class Browsing(LibraryBase):
         fields: Mapping[str, Any] | None = None,
     ) -> Iterator[Document]:
         """Stream documents in load order, each with all its texts and graphs."""
-        snapshot = self.store.snapshot()
+        snapshot = self.snapshot()
         return snapshot.whole(select(snapshot, dataset, run, split, kind=kind, fields=fields or {}))
 
     def texts(
         self, dataset: str | None = None, *, split: str | None = None, kind: str | None = None
     ) -> Iterator[Text]:
         """Stream texts in load order."""
-        snapshot = self.store.snapshot()
+        snapshot = self.snapshot()
         return snapshot.texts(select(snapshot, dataset, None, split, kind=kind))
 
     def graphs(
@@ -113,5 +93,5 @@ class Browsing(LibraryBase):
         kind: str | None = None,
     ) -> Iterator[Graph]:
         """Stream the graphs of a dataset or a run, or all graphs, in load order."""
-        snapshot = self.store.snapshot()
+        snapshot = self.snapshot()
         return snapshot.graphs(select(snapshot, dataset, run, split, kind=kind))

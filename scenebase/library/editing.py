@@ -10,10 +10,10 @@ from scenebase.library.base import LibraryBase
 from scenebase.library.graphs import as_graph
 from scenebase.schema import Document, Graph, NotFound, Picture, ScenebaseError, Source, Text
 from scenebase.schema.document import TextKind, content_id
-from scenebase.store import Filter, Snapshot, Work
+from scenebase.store import Filter, Snapshot, WriteTransaction
 
 
-def ensure_dataset(work: Work, snapshot: Snapshot, name: str) -> None:
+def ensure_dataset(work: WriteTransaction, snapshot: Snapshot, name: str) -> None:
     if snapshot.find_source(name) is None:
         work.put_source(Source(name))
     elif snapshot.source(name).role == "run":
@@ -42,7 +42,7 @@ class Editing(LibraryBase):
         except msgspec.ValidationError as error:
             raise ScenebaseError(f"The text is not valid: {error}.") from error
 
-        def change(work: Work, snapshot: Snapshot) -> None:
+        def change(work: WriteTransaction, snapshot: Snapshot) -> None:
             ensure_dataset(work, snapshot, dataset)
             work.put([Document(document, texts=[text])])
 
@@ -60,7 +60,7 @@ class Editing(LibraryBase):
         given = replace(as_graph(graph), source=source, text=text, document=document)
         given = replace(given, origin=None, split=None, parts=[])
 
-        def change(work: Work, snapshot: Snapshot) -> None:
+        def change(work: WriteTransaction, snapshot: Snapshot) -> None:
             run = snapshot.find_source(source)
             if run and run.role == "run":
                 if not snapshot.count(Document, Filter(keys=[document], source=run.dataset)):
@@ -76,7 +76,7 @@ class Editing(LibraryBase):
     def delete_run(self, name: str) -> dict[str, int]:
         """Delete a run and its graphs. Returns counts of what went."""
 
-        def change(work: Work, snapshot: Snapshot) -> dict[str, int]:
+        def change(work: WriteTransaction, snapshot: Snapshot) -> dict[str, int]:
             snapshot.source(name, "run")
             work.delete_source(name)
             return dict(work.counts)
@@ -86,7 +86,7 @@ class Editing(LibraryBase):
     def delete_dataset(self, name: str, *, with_runs: bool = False) -> dict[str, int]:
         """Delete a dataset's texts and graphs, and the documents that no other dataset holds."""
 
-        def change(work: Work, snapshot: Snapshot) -> dict[str, int]:
+        def change(work: WriteTransaction, snapshot: Snapshot) -> dict[str, int]:
             snapshot.source(name, "dataset")
             runs = [source.name for source in snapshot.sources() if source.dataset == name]
             if runs and not with_runs:
@@ -103,7 +103,7 @@ class Editing(LibraryBase):
     def delete_documents(self, *keys: str) -> dict[str, int]:
         """Delete documents, with every text and graph of theirs."""
 
-        def change(work: Work, snapshot: Snapshot) -> dict[str, int]:
+        def change(work: WriteTransaction, snapshot: Snapshot) -> dict[str, int]:
             found = {document.key for document in snapshot.documents(Filter(keys=keys))}
             if missing := sorted(set(keys) - found):
                 raise NotFound(f"There is no document {missing[0]!r}. Nothing was deleted.")
@@ -121,7 +121,7 @@ class Editing(LibraryBase):
         if not after.is_dir():
             raise NotFound(f"There is no folder {after}. Name the one that the pictures are in.")
 
-        def change(work: Work, snapshot: Snapshot) -> int:
+        def change(work: WriteTransaction, snapshot: Snapshot) -> int:
             parts = []
             for document in snapshot.documents():
                 moved = [

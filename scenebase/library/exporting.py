@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from scenebase import loaders
-from scenebase.library.base import LibraryBase
-from scenebase.library.browsing import select
+from scenebase.library.base import LibraryBase, select
 from scenebase.schema import Document, Record, ScenebaseError
-from scenebase.schema.progress import progress
 from scenebase.store import Filter, Snapshot
-from scenebase.store.work import DERIVED_LOOKUPS
+from scenebase.store.transaction import DERIVED_LOOKUPS
+from scenebase.support.progress import progress
 
 
 class Exporting(LibraryBase):
@@ -33,7 +32,7 @@ class Exporting(LibraryBase):
         taken = any(path.iterdir()) if path.is_dir() else path.is_file() and path.stat().st_size
         if taken and not replace:
             raise ScenebaseError(f"{target} exists. Choose another name, or say --replace.")
-        snapshot = self.store.snapshot()
+        snapshot = self.snapshot()
         selection = select(snapshot, dataset, run, split, keys=documents)
         total = snapshot.count(Document, selection)
         loaders.write(format, _records(snapshot, selection, total), path)

@@ -4,8 +4,8 @@ from typing import Any
 
 import msgspec
 
-from scenebase.loaders.notation import parse_graph
 from scenebase.schema import Graph, ScenebaseError
+from scenebase.schema.notation import parse_graph
 
 
 def as_graph(value: Any) -> Graph:

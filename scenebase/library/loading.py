@@ -8,15 +8,14 @@ from itertools import groupby
 from pathlib import Path
 
 from scenebase import loaders
-from scenebase.library.base import LibraryBase, collector_paused
-from scenebase.library.browsing import select
+from scenebase.library.base import LibraryBase, collector_paused, select
 from scenebase.library.predictions import load_run
 from scenebase.library.runs import claim_run
 from scenebase.loaders import LoadReport, ReadOptions
 from scenebase.schema import Document, Lookup, Record, ScenebaseError, Source
 from scenebase.schema.checks import check_name
-from scenebase.schema.progress import progress
-from scenebase.store import Filter, Work
+from scenebase.store import Filter, WriteTransaction
+from scenebase.support.progress import progress
 
 
 class Loading(LibraryBase):
@@ -57,7 +56,7 @@ class Loading(LibraryBase):
 
     def restore(self, backup: str | os.PathLike[str]) -> LoadReport:
         """Fill an empty store from a backup, which may come from the other engine."""
-        if self.store.snapshot().sources():
+        if self.snapshot().sources():
             raise ScenebaseError(
                 f"The store {self.store.engine.name} is not empty. Restore into a new one, "
                 "or merge the backup into this one with `load`."
@@ -65,7 +64,7 @@ class Loading(LibraryBase):
         return self.load(backup, format="jsonl")
 
 
-def _only_dataset(work: Work) -> str:
+def _only_dataset(work: WriteTransaction) -> str:
     names = [source.name for source in work.view().sources() if source.role == "dataset"]
     if len(names) != 1:
         raise ScenebaseError(
@@ -76,7 +75,9 @@ def _only_dataset(work: Work) -> str:
 
 
 class _DatasetLoad:
-    def __init__(self, work: Work, options: ReadOptions, report: LoadReport, replace: bool) -> None:
+    def __init__(
+        self, work: WriteTransaction, options: ReadOptions, report: LoadReport, replace: bool
+    ) -> None:
         self._work, self._options, self._report, self._replace = work, options, report, replace
         self._before = work.view()
         self._lookups: dict[tuple[str, str], Lookup] = {}

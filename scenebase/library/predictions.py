@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace as changed
-from itertools import islice
 from pathlib import Path, PurePath
 from typing import TypeVar
 
@@ -13,10 +12,11 @@ from scenebase import loaders
 from scenebase.library.runs import claim_run
 from scenebase.loaders import LoadReport, ReadOptions
 from scenebase.schema import Document, Graph, InputError, Source, Text, normalise
-from scenebase.schema.lazy import cached_property
-from scenebase.schema.progress import progress
-from scenebase.store import Filter, Snapshot, Work
+from scenebase.store import Filter, Snapshot, WriteTransaction
 from scenebase.store.tables import GRAPHS
+from scenebase.support.batching import batched
+from scenebase.support.lazy import cached_property
+from scenebase.support.progress import progress
 
 T = TypeVar("T")
 
@@ -24,7 +24,12 @@ _PARTS_AT_ONCE = 1000
 
 
 def load_run(
-    work: Work, paths: list[str], options: ReadOptions, report: LoadReport, name: str, replace: bool
+    work: WriteTransaction,
+    paths: list[str],
+    options: ReadOptions,
+    report: LoadReport,
+    name: str,
+    replace: bool,
 ) -> None:
     """Loading the same paths again brings the run up to date with them."""
     before = work.view()
@@ -79,7 +84,7 @@ class _Joiner:
 
     def join(self, parts: Iterable[Document]) -> Iterator[Document]:
         remaining = iter(parts)
-        while some := list(islice(remaining, _PARTS_AT_ONCE)):
+        for some in batched(remaining, _PARTS_AT_ONCE):
             formats = {format for files in self._report.files.values() for _, format in files}
             if not all(loaders.FORMATS[format].has_ids for format in formats):
                 yield from self._join_in_order([*some, *remaining])

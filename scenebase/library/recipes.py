@@ -1,22 +1,17 @@
-"""Questions about recipes, and the agreement of annotators."""
+"""Questions about recipes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from scenebase.library.base import LibraryBase
-from scenebase.library.browsing import select
-from scenebase.schema import Document, Graph, NotFound, ScenebaseError
-from scenebase.schema.progress import progress
+from scenebase.library.base import LibraryBase, find_document, select
+from scenebase.schema import Graph, NotFound, ScenebaseError
 from scenebase.store import Filter, Snapshot
+from scenebase.support.progress import progress
 
 if TYPE_CHECKING:
-    from scenebase.library.recipes_agreement import AgreedReport
-    from scenebase.retrieval.flow_counts import Frequencies
-    from scenebase.retrieval.flow_faults import Fault
-    from scenebase.retrieval.flow_questions import RecipeGraph
-    from scenebase.scoring.agreement import Agreement
-
-AGREED_IOU = 0.7
+    from scenebase.flows.frequencies import Frequencies
+    from scenebase.flows.recipe import RecipeGraph
+    from scenebase.flows.validation import Fault
 
 
 class Recipes(LibraryBase):
@@ -28,60 +23,26 @@ class Recipes(LibraryBase):
         `key` is a document's or a graph's. `source` is a dataset or a run; by default a dataset's
         graph comes before a run's.
         """
-        return find_recipe(self.store.snapshot(), key, source, annotator)
+        return find_recipe(self.snapshot(), key, source, annotator)
 
     def faults(
         self, key: str | None = None, *, source: str | None = None, split: str | None = None
     ) -> "dict[str, list[Fault]]":
         """By graph key, where the flow graphs of a document or a collection break the scheme."""
-        from scenebase.retrieval.flow_faults import find_faults
+        from scenebase.flows.validation import find_faults
 
-        recipes = flow_recipes(self.store.snapshot(), key, source, split)
+        recipes = flow_recipes(self.snapshot(), key, source, split)
         return {recipe.graph.key: find_faults(recipe) for recipe in recipes}
 
     def frequencies(self, source: str | None = None, *, split: str | None = None) -> "Frequencies":
         """Counts of tags, arcs and action-ingredient pairs, with one graph for each recipe."""
-        return flow_frequencies(self.store.snapshot(), source, split)
-
-    def agreement(
-        self,
-        dataset: str | None = None,
-        *,
-        document: str | None = None,
-        annotators: Sequence[str] | None = None,
-    ) -> "Agreement":
-        """Two annotators' agreement on the boxes of one document, or of a whole dataset."""
-        from scenebase.library.recipes_agreement import measure
-
-        return measure(self.store.snapshot(), dataset, document, annotators)
-
-    def keep_agreed(
-        self,
-        dataset: str,
-        into: str,
-        *,
-        annotators: Sequence[str] | None = None,
-        iou: float = AGREED_IOU,
-    ) -> "AgreedReport":
-        """Make a new dataset of the links whose node both annotators chose, with no uncertain
-        event attribute, and with boxes that overlap by at least `iou`."""
-        from scenebase.library.recipes_agreement import keep_agreed
-
-        with self.store.write() as work:
-            return keep_agreed(work, dataset, into, annotators, iou)
-
-
-def find_document(snapshot: Snapshot, key: str) -> Document:
-    key = key.partition("#")[0]
-    for document in snapshot.whole(Filter(keys=[key if ":" in key else f"recipe:{key}"])):
-        return document
-    raise NotFound(f"There is no document {key!r}. A key looks like recipe:pancakes.")
+        return flow_frequencies(self.snapshot(), source, split)
 
 
 def find_recipe(
     snapshot: Snapshot, key: str, source: str | None = None, annotator: str | None = None
 ) -> "RecipeGraph":
-    from scenebase.retrieval.flow_questions import RecipeGraph
+    from scenebase.flows.recipe import RecipeGraph
 
     document = find_document(snapshot, key)
     flows = [graph for graph in document.graphs if graph.kind == "flow"]
@@ -104,7 +65,7 @@ def find_recipe(
 def flow_recipes(
     snapshot: Snapshot, key: str | None, source: str | None, split: str | None
 ) -> "Iterator[RecipeGraph]":
-    from scenebase.retrieval.flow_questions import RecipeGraph
+    from scenebase.flows.recipe import RecipeGraph
 
     selection = _selection(snapshot, source, split)
     found = False
@@ -119,7 +80,7 @@ def flow_recipes(
 
 
 def flow_frequencies(snapshot: Snapshot, source: str | None, split: str | None) -> "Frequencies":
-    from scenebase.retrieval.flow_counts import count_flows
+    from scenebase.flows.frequencies import count_flows
 
     _selection(snapshot, source, split)
     runs = _runs(snapshot)

@@ -3,21 +3,20 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace as changed
 
-from scenebase.library.base import LibraryBase
-from scenebase.library.browsing import select
+from scenebase.library.base import LibraryBase, select
 from scenebase.library.graphs import as_graph
 from scenebase.schema import Document, Graph, ScenebaseError, Source, Text
 from scenebase.schema.checks import check_name
-from scenebase.schema.progress import progress
-from scenebase.store import Filter, Snapshot, Work
+from scenebase.store import Filter, Snapshot, WriteTransaction
 from scenebase.store.tables import GRAPHS
+from scenebase.support.batching import batched
+from scenebase.support.progress import progress
 
 _TEXTS_AT_ONCE = 1000
 _DOCUMENTS_AT_ONCE = 100
@@ -36,7 +35,7 @@ class RunReport:
 
 
 def claim_run(
-    work: Work, snapshot: Snapshot, run: Source, *, continues: bool, replace: bool
+    work: WriteTransaction, snapshot: Snapshot, run: Source, *, continues: bool, replace: bool
 ) -> None:
     """Take the run's name. An earlier run keeps it unless this one `continues` or replaces it."""
     earlier = snapshot.find_source(run.name)
@@ -72,7 +71,7 @@ class Runs(LibraryBase):
         `on_progress` is told the texts done and their total; it may raise to stop the run.
         """
         check_name(run)
-        selection = select(self.store.snapshot(), dataset, split=split)
+        selection = select(self.snapshot(), dataset, split=split)
         source = Source(run, "run", dataset=dataset, split=split)
         loaded = _load(parser, model, source)
         # A function may have been edited since an earlier run, so it always starts afresh.
@@ -117,7 +116,7 @@ def _text_steps(parser: Any, view: Snapshot, selection: Filter, run: str) -> Ite
     rows = view.select(GRAPHS, Filter(source=run), "RETURN r.document, r.text")
     done = {f"{document}#{text}" for document, text in rows}
     remaining = (text for text in view.texts(selection) if text.key not in done)
-    while texts := list(islice(remaining, _TEXTS_AT_ONCE)):
+    for texts in batched(remaining, _TEXTS_AT_ONCE):
         graphs = parser.parse([text.content for text in texts])
         parts = [
             Document(
@@ -150,7 +149,7 @@ def _document_steps(parser: Any, view: Snapshot, selection: Filter, run: str) ->
         return changed(graph, source=run, split=split, origin=None)
 
     remaining = filter(left_to_parse, view.whole(selection))
-    while documents := list(islice(remaining, _DOCUMENTS_AT_ONCE)):
+    for documents in batched(remaining, _DOCUMENTS_AT_ONCE):
         results = zip(documents, parser.parse_documents(documents, dataset), strict=True)
         parts = [Document(d.key, graphs=[stamped(d, g) for g in graphs]) for d, graphs in results]
         yield parts, sum(len(own_texts(document)) for document in documents)

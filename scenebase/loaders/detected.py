@@ -2,7 +2,7 @@
 
 from pathlib import PurePosixPath
 
-from scenebase.loaders.job import BadRecord, Job
+from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.keys import corpus_key, document_key
 from scenebase.schema import Document, Edge, Graph, LinkedBox, Node
 
@@ -28,7 +28,12 @@ def picture_key(path: str, dataset: str) -> str:
 
 
 def detected(
-    key: str, nodes: list[Node], edges: list[Edge], dataset: str, threshold: float | None, job: Job
+    key: str,
+    nodes: list[Node],
+    edges: list[Edge],
+    dataset: str,
+    threshold: float | None,
+    context: LoadContext,
 ) -> Document:
     """A document with what scores at least the threshold. Edges keep their order, a ranking."""
     everything = range(len(nodes))
@@ -48,8 +53,8 @@ def detected(
             and edge.object in moved
             and (edge.score is None or edge.score >= threshold)
         ]
-        job.count(f"objects under the threshold {threshold}, left out", len(nodes) - len(kept))
-        job.count(
+        context.count(f"objects under the threshold {threshold}, left out", len(nodes) - len(kept))
+        context.count(
             f"relations under the threshold {threshold}, left out", len(edges) - len(graph.edges)
         )
-    return Document(key, {dataset: job.options.split}, graphs=[graph])
+    return Document(key, {dataset: context.options.split}, graphs=[graph])

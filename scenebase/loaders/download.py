@@ -9,7 +9,7 @@ from filelock import FileLock
 
 from scenebase.lexicon import cache_folder
 from scenebase.schema import ScenebaseError
-from scenebase.schema.progress import progress
+from scenebase.support.progress import progress
 
 OFFICIAL_URL = "https://homes.cs.washington.edu/~ranjay/visualgenome/data/dataset"
 FILES = (

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 
-from scenebase.loaders.job import Job
+from scenebase.loaders.context import LoadContext
 from scenebase.loaders.tokens import joined
 from scenebase.schema import Document, Graph, Node, ScenebaseError, Span, Text
 from scenebase.schema.labels import FLOW_LABELS, FLOW_TAGS
@@ -40,9 +40,9 @@ def language_of(content: str) -> str:
 class FlowBuilder:
     """Makes texts and nodes of tagged tokens."""
 
-    def __init__(self, dataset: str, job: Job) -> None:
+    def __init__(self, dataset: str, context: LoadContext) -> None:
         self.dataset = dataset
-        self.job = job
+        self.context = context
         self.texts: list[Text] = []
         self.graph = Graph(kind="flow", source=dataset)
         self._spans: dict[str, Span] = {}
@@ -65,7 +65,9 @@ class FlowBuilder:
                 start = nodes[-1].spans[0].start
             else:
                 open_tag, stray = None, token.tag
-                self.job.count("I tags that continue no entity, kept on their token", bool(stray))
+                self.context.count(
+                    "I tags that continue no entity, kept on their token", bool(stray)
+                )
             if open_tag:
                 token.node = len(nodes) - 1
                 nodes[-1].names = [content[start : span.end]]
@@ -80,7 +82,7 @@ class FlowBuilder:
             node = Node(id=token.id)
             if token.id in self._spans:
                 node.names, node.spans = [token.word], [self._spans[token.id]]
-            self.job.count(
+            self.context.count(
                 "untagged words with edges, kept as nodes"
                 if node.names
                 else "dangling endpoints, kept as nameless nodes"
@@ -89,24 +91,26 @@ class FlowBuilder:
         return token.node
 
     def document(self, key: str, split: str | None) -> Document:
-        report_shape(self.graph, self.job)
+        report_shape(self.graph, self.context)
         return Document(key, {self.dataset: split}, [], self.texts, [self.graph], kind="recipe")
 
 
-def report_shape(graph: Graph, job: Job) -> None:
+def report_shape(graph: Graph, context: LoadContext) -> None:
     heads: dict[int, list[int]] = {position: [] for position in range(len(graph.nodes))}
     for edge in graph.edges:
         heads[edge.subject].append(edge.object)
     try:
         TopologicalSorter(heads).prepare()
     except CycleError:
-        job.count("flow graphs with a cycle")
-    job.count("flow graphs with several roots", list(map(bool, heads.values())).count(False) > 1)
-    job.count(
+        context.count("flow graphs with a cycle")
+    context.count(
+        "flow graphs with several roots", list(map(bool, heads.values())).count(False) > 1
+    )
+    context.count(
         "edges with a label outside the scheme",
         sum(edge.label.lower() not in _KNOWN_LABELS for edge in graph.edges),
     )
-    job.count(
+    context.count(
         "entities with a tag outside the scheme",
         sum(node.tag not in FLOW_TAGS for node in graph.nodes if node.tag),
     )

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from scenebase.loaders.context import LoadContext
 from scenebase.loaders.files import InputFile
-from scenebase.loaders.job import Job
 from scenebase.schema import Record
-from scenebase.schema.lazy import cached_property
+from scenebase.support.lazy import cached_property
 
 _HEAD_SIZE = 1 << 16
 _JSON_KEY = re.compile(r'"([^"\\]{1,80})"\s*:')
@@ -53,7 +53,7 @@ class Head:
 class Format:
     name: str
     recognise: Callable[[Head], bool] | None = None
-    read: Callable[[list[InputFile], Job], Iterator[Record]] | None = None
+    read: Callable[[list[InputFile], LoadContext], Iterator[Record]] | None = None
     """Takes all of a load's files of this format, since some only make sense together."""
     write: Callable[[Iterable[Record], Path], None] | None = None
     has_ids: bool = True
@@ -61,13 +61,13 @@ class Format:
 
 
 def each_file(
-    read: Callable[[InputFile, Job], Iterator[Record]],
-) -> Callable[[list[InputFile], Job], Iterator[Record]]:
+    read: Callable[[InputFile, LoadContext], Iterator[Record]],
+) -> Callable[[list[InputFile], LoadContext], Iterator[Record]]:
     """A format's reader, for files that are read one by one."""
 
-    def read_all(files: list[InputFile], job: Job) -> Iterator[Record]:
+    def read_all(files: list[InputFile], context: LoadContext) -> Iterator[Record]:
         for file in files:
-            with job.guard(file):
-                yield from read(file, job)
+            with context.guard(file):
+                yield from read(file, context)
 
     return read_all

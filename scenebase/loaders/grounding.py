@@ -4,8 +4,8 @@ from typing import Any, Literal, cast
 
 from msgspec import Struct
 
+from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.files import InputFile
-from scenebase.loaders.job import BadRecord, Job
 from scenebase.loaders.photos import picture_named
 from scenebase.schema import Box, Document, Graph, LinkedBox, Picture
 from scenebase.schema.graph import BoxState
@@ -47,11 +47,13 @@ class Grounding(Entry, kw_only=True):
     links: list[Link] = []
 
 
-def add_grounding(document: Document, grounding: Grounding, file: InputFile, job: Job) -> None:
+def add_grounding(
+    document: Document, grounding: Grounding, file: InputFile, context: LoadContext
+) -> None:
     """Put the photos on a recipe, and the boxes on its one graph."""
     (graph,) = document.graphs
     for photo in grounding.photos:
-        found = (photo.path and picture_named(photo.path, file, job)) or Picture()
+        found = (photo.path and picture_named(photo.path, file, context)) or Picture()
         width, height = photo.width or found.width, photo.height or found.height
         document.pictures.append(
             Picture(str(photo.step), found.path, photo.url or found.url, width, height, photo.step)

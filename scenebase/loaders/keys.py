@@ -2,7 +2,7 @@
 
 import re
 
-from scenebase.loaders.job import BadRecord
+from scenebase.loaders.context import BadRecord
 
 COLLECTIONS = ("vg", "flickr", "coco", "vrd", "recipe")
 

@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from typing import IO
 
 from scenebase.schema import Document, Graph, Record, ScenebaseError
 from scenebase.schema.graph import GraphKind
+from scenebase.support.files import atomic_write
 
 
 @contextmanager
@@ -21,16 +21,10 @@ def output(target: Path) -> Iterator[IO[str]]:
         with target.open("w", encoding="utf-8", newline="") as device:
             yield device
         return
-    target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
-    try:
-        with partial.open("wb") as file:
-            stream = gzip.GzipFile("", "wb", 6, file, 0) if target.suffix == ".gz" else file
-            with io.TextIOWrapper(stream, encoding="utf-8", newline="") as text:
-                yield text
-        partial.replace(target)
-    finally:
-        partial.unlink(missing_ok=True)
+    with atomic_write(target) as draft, draft.open("wb") as file:
+        stream = gzip.GzipFile("", "wb", 6, file, 0) if target.suffix == ".gz" else file
+        with io.TextIOWrapper(stream, encoding="utf-8", newline="") as text:
+            yield text
 
 
 def documents_in(records: Iterable[Record]) -> Iterator[Document]:

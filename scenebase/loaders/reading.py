@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
+from scenebase.loaders.context import LoadContext
 from scenebase.loaders.files import PICTURE_SUFFIXES, InputFile, find_files
 from scenebase.loaders.format import Format, Head
 from scenebase.loaders.formats.pictures import sidecar_names
-from scenebase.loaders.job import Job
 from scenebase.loaders.jsonstream import json_stream
 from scenebase.loaders.options import LoadReport, ReadOptions
 from scenebase.loaders.registry import FORMATS, format_named
@@ -27,16 +27,16 @@ def read(
             f"{options.dataset!r} cannot name a dataset. Choose a name without '/', '#' or ':'."
         )
     with ExitStack() as cleanup:
-        job = Job(options, report or LoadReport(), cleanup)
+        context = LoadContext(options, report or LoadReport(), cleanup)
         for path in [paths] if isinstance(paths, str | Path) else paths:
-            _sort_files(_locate(path), job, cleanup)
+            _sort_files(_locate(path), context, cleanup)
         for format in FORMATS.values():
-            if format.read and format.name in job.files:
-                job.format = format.name
-                yield from _counted(format.read(job.files[format.name], job), job)
-        ignored = [file.path for file in job.unknown if file.path not in job.used]
-        job.report.ignored += ignored
-        job.count("files of no known format", len(ignored))
+            if format.read and format.name in context.files:
+                context.format = format.name
+                yield from _counted(format.read(context.files[format.name], context), context)
+        ignored = [file.path for file in context.unknown if file.path not in context.used]
+        context.report.ignored += ignored
+        context.count("files of no known format", len(ignored))
 
 
 def _locate(path: str | Path) -> Path:
@@ -47,32 +47,32 @@ def _locate(path: str | Path) -> Path:
     return Path(path)
 
 
-def _sort_files(path: Path, job: Job, cleanup: ExitStack) -> None:
-    forced = format_named(job.options.format, "read") if job.options.format else None
-    skipped = len(job.report.skipped)
+def _sort_files(path: Path, context: LoadContext, cleanup: ExitStack) -> None:
+    forced = format_named(context.options.format, "read") if context.options.format else None
+    skipped = len(context.report.skipped)
     files = []
     for found in find_files(path, cleanup):
         if isinstance(found, InputError):
-            job.fail(found)
+            context.fail(found)
         else:
             files.append(found)
     pictures = (file for file in files if file.suffix in PICTURE_SUFFIXES)
     sidecars = {(file.folder, name) for file in pictures for name in sidecar_names(file)}
     known = 0
     for file in files:
-        if file.path in job.seen:
+        if file.path in context.seen:
             known += 1
             continue
-        job.seen.add(file.path)
-        with job.guard(file):
+        context.seen.add(file.path)
+        with context.guard(file):
             if (file.folder, file.name) in sidecars:
                 format = None
             else:
                 format = forced if forced and file.given else _recognise(file, forced)
-            (job.files.setdefault(format.name, []) if format else job.unknown).append(file)
+            (context.files.setdefault(format.name, []) if format else context.unknown).append(file)
             known += format is not None
-    if not known and len(job.report.skipped) == skipped:
-        job.fail(_unknown_format(path))
+    if not known and len(context.report.skipped) == skipped:
+        context.fail(_unknown_format(path))
 
 
 def _recognise(file: InputFile, forced: Format | None) -> Format | None:
@@ -104,7 +104,7 @@ def _unknown_format(path: Path) -> InputError:
     )
 
 
-def _counted(records: Iterator[Record], job: Job) -> Iterator[Record]:
+def _counted(records: Iterator[Record], context: LoadContext) -> Iterator[Record]:
     texts = nodes = edges = 0
     for record in records:
         if isinstance(record, Document):
@@ -113,6 +113,6 @@ def _counted(records: Iterator[Record], job: Job) -> Iterator[Record]:
                 nodes += len(graph.nodes)
                 edges += len(graph.edges)
         yield record
-    job.count("texts read", texts)
-    job.count("nodes read", nodes)
-    job.count("edges read", edges)
+    context.count("texts read", texts)
+    context.count("nodes read", nodes)
+    context.count("edges read", edges)

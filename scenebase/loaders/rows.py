@@ -7,14 +7,11 @@ from itertools import chain, islice
 
 from scenebase.loaders.files import MAX_LINE, InputFile
 from scenebase.schema import InputError
+from scenebase.schema.document import column_name
 
 HeaderTest = Callable[[list[str]], bool]
 _LINES_ABOVE_HEADER = 20
 _ROUGHLY = str.maketrans("\t", ",", '"')
-
-
-def column_name(heading: str) -> str:
-    return "_".join(heading.lower().split())
 
 
 def whole_id(cell: str) -> str:

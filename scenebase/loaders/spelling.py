@@ -1,7 +1,7 @@
 """Graphs in FACTUAL's notation that can be written back in their source's own order."""
 
-from scenebase.loaders.notation import format_graph, parse_graph
 from scenebase.schema import Graph
+from scenebase.schema.notation import format_graph, parse_graph
 
 
 def spelled_graph(notation: str) -> Graph:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+from scenebase.loaders.context import BadRecord
 from scenebase.loaders.files import InputFile
-from scenebase.loaders.job import BadRecord
 from scenebase.schema import Span
 
 

@@ -2,9 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 
 from scenebase.schema import Graph
+from scenebase.support.batching import batched
 
 _CHUNK = 2048
 
@@ -22,8 +22,7 @@ class Parser(ABC):
 
     def stream(self, texts: Iterable[str]) -> Iterator[Graph]:
         """Graphs in the texts' order, holding only a few thousand at a time."""
-        remaining = iter(texts)
-        while chunk := list(islice(remaining, _CHUNK)):
+        for chunk in batched(texts, _CHUNK):
             yield from self._parse(chunk)
 
     @abstractmethod

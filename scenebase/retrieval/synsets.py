@@ -15,10 +15,17 @@ from filelock import FileLock
 
 from scenebase.lexicon import cache_folder, wordnet
 from scenebase.lexicon.embedding import embed, unit_rows
-from scenebase.retrieval.arrays import Array, Flags, Floats, load_arrays, save_arrays, starts_of
-from scenebase.retrieval.senses import usual_sense
-from scenebase.retrieval.vectors import DIMENSIONS, TOPIC, shipped_vectors
-from scenebase.retrieval.words import FUNCTION_WORDS
+from scenebase.lexicon.senses import usual_sense
+from scenebase.retrieval.index.analyzer import FUNCTION_WORDS
+from scenebase.retrieval.index.arrays import (
+    Array,
+    Flags,
+    Floats,
+    load_arrays,
+    save_arrays,
+    starts_of,
+)
+from scenebase.retrieval.index.vectors import DIMENSIONS, TOPIC, shipped_vectors
 
 MOST_FOUND = 1000
 _READ_CLOSELY = 60

@@ -5,10 +5,9 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from scenebase.retrieval.arrays import Array, Flags
-from scenebase.retrieval.collection import Collection
-from scenebase.retrieval.matching import commonest
-from scenebase.retrieval.rows import NEGATED
+from scenebase.retrieval.index.arrays import Array, Flags, commonest
+from scenebase.retrieval.index.collection import Collection
+from scenebase.retrieval.index.rows import NEGATED
 
 Part = Literal["nodes", "attributes", "edges"]
 

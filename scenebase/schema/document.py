@@ -87,3 +87,7 @@ class Document(Model, tag="document"):
 
     def text_of(self, graph: Graph) -> Text | None:
         return next((text for text in self.texts if text.ref == graph.text), None)
+
+
+def column_name(heading: str) -> str:
+    return "_".join(heading.lower().split())

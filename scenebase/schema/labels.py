@@ -37,3 +37,17 @@ _SHORT_LABELS = {name.lower(): label for label, name in FLOW_LABELS.items()}
 def short_label(label: str) -> str:
     """A flow label as the corpus files spell it, whichever way it was given."""
     return _SHORT_LABELS.get(label.lower(), label.lower())
+
+
+ATTACHMENT = "attachment"
+
+
+PARSED = "parsed"
+
+
+MENTIONS = "mentions"
+"""The id of the graph that holds a caption's mentions."""
+
+
+BOXES = "boxes"
+"""The id of the graph that holds an image's boxes; `extra["chains"]` says whose they are."""

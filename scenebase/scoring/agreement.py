@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from scenebase.schema import Document, Graph, LinkedBox, Node
-from scenebase.scoring.links import node_key, overlap
+from scenebase.schema.boxes import iou, node_key
 from scenebase.scoring.profile import check_comparisons
 
 STATES = ("doing", "done", "uncertain")
@@ -100,7 +100,7 @@ def box_pairs(first: Links, second: Links) -> Iterator[BoxPair]:
     for node, ours in first.items():
         theirs = second.get(node, [])
         check_comparisons(len(ours) * len(theirs))
-        overlaps = [[overlap(a, b) for b in theirs] for a in ours]
+        overlaps = [[iou(a, b) for b in theirs] for a in ours]
         matched: Iterable[tuple[int, int]] = [(0, 0)] if theirs else []
         if len(ours) * len(theirs) > 1:
             from scipy.optimize import linear_sum_assignment

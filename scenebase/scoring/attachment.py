@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from scenebase.loaders.formats.pp_flickr import ATTACHMENT
 from scenebase.schema import Graph, ScenebaseError
+from scenebase.schema.labels import ATTACHMENT
 from scenebase.scoring.profile import Array, Match, Profile, Scorable, as_graph, keyed_overlap
 
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib import import_module
-from itertools import islice
 
 from scenebase import __version__
 from scenebase.schema import Graph, ScenebaseError
-from scenebase.schema.progress import progress
 from scenebase.scoring.profile import Counts, Match, Pair, Profile, Scorable, as_graph, counts_of
 from scenebase.scoring.settings import PROFILES, Settings
 from scenebase.scoring.statistics import DRAWS, SEED
+from scenebase.support.batching import batched
+from scenebase.support.progress import progress
 
 Watch = Callable[[], object]
 
@@ -62,9 +62,8 @@ class Scorer:
         self, pairs: Iterable[Pair], total: int | None = None
     ) -> Iterator[tuple[Pair, Match, Counts]]:
         """Match a stream of pairs, holding only a batch of them."""
-        stream = iter(pairs)
         with progress(label="Scoring", unit="items", total=total) as bar:
-            while batch := list(islice(stream, _PAIRS_AT_ONCE)):
+            for batch in batched(pairs, _PAIRS_AT_ONCE):
                 self.profile.prepare(batch)
                 for pair in batch:
                     if self._watch:

@@ -11,9 +11,9 @@ from msgspec.structs import replace
 
 from scenebase import loaders
 from scenebase.loaders.files import find_files
-from scenebase.loaders.merging import merge_graphs
 from scenebase.schema import Document, InputError, Lookup, ScenebaseError, Text
 from scenebase.schema.document import content_id
+from scenebase.schema.merging import merge_graphs
 from scenebase.scoring.documents import count_unpaired, document_pairs
 from scenebase.scoring.profile import Pair
 from scenebase.scoring.result import unpaired_notes

@@ -9,8 +9,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from scenebase.schema import Box, Graph, ScenebaseError
-from scenebase.scoring.links import BOXED_TAGS, box_key, node_key, pooled, reached
+from scenebase.schema.boxes import BOXED_TAGS, box_key, node_key, pooled
 from scenebase.scoring.profile import Array, Match, Profile, Scorable, as_graph, keyed_overlap
+from scenebase.support.traversal import reached
 
 WITHOUT_IMAGES = "without_images"
 EVENTS = ("doing", "done")

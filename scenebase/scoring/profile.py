@@ -8,8 +8,8 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from scenebase.loaders.notation import parse_graph
 from scenebase.schema import Graph, ScenebaseError
+from scenebase.schema.notation import parse_graph
 
 Fact = tuple[str, ...]
 """An (object), an (object, attribute) or a (subject, relation, object)."""

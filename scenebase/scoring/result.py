@@ -9,7 +9,6 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from scenebase.schema import NotFound, ScenebaseError
-from scenebase.schema.lazy import cached_property
 from scenebase.scoring import statistics
 from scenebase.scoring.breakdown import (
     Analysis,
@@ -25,6 +24,7 @@ from scenebase.scoring.evaluation import Scorer
 from scenebase.scoring.profile import MEASURES, Counts, Fact, Pair
 from scenebase.scoring.settings import BREAKDOWNS, check_choice
 from scenebase.scoring.statistics import Difference, Estimator, Interval
+from scenebase.support.lazy import cached_property
 
 
 class Summary(Struct):

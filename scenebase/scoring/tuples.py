@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from scenebase.loaders.notation import parse_facts
 from scenebase.schema import Graph, normalise
+from scenebase.schema.notation import parse_facts
 from scenebase.scoring.profile import (
     Array,
     Fact,

@@ -13,14 +13,14 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
 from scenebase.library.api import Library
-from scenebase.library.jobs import Jobs
 from scenebase.schema import ScenebaseError
 from scenebase.service.access import Tokens
 from scenebase.service.guard import Guard, refusal
+from scenebase.service.jobs import Jobs
 from scenebase.service.limits import Limits
 from scenebase.service.monitoring import Metrics, Observer
 from scenebase.service.routes import Endpoints
-from scenebase.store.engine import StoreError
+from scenebase.store.engines.base import StoreError
 
 _log = logging.getLogger(__name__)
 _WEB = Path(__file__).parent / "web"

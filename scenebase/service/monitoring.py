@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from scenebase.library.jobs import Jobs
+from scenebase.service.jobs import Jobs
 from scenebase.store import Store
 
 _ROUTES = {

@@ -9,15 +9,15 @@ from fastapi.responses import FileResponse, JSONResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from scenebase.library.api import Library
-from scenebase.library.jobs import Jobs
-from scenebase.service import graphql
 from scenebase.service.access import COOKIE, Access, Tokens, cookie_for
-from scenebase.service.context import Context
+from scenebase.service.graphql import schema as graphql
+from scenebase.service.graphql.context import Context
+from scenebase.service.jobs import Jobs
 from scenebase.service.limits import Limits
 from scenebase.service.monitoring import Metrics
 from scenebase.service.pictures import thumbnail
 from scenebase.store import Filter
-from scenebase.store.engine import time_limit
+from scenebase.store.engines.base import time_limit
 
 T = TypeVar("T")
 

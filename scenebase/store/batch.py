@@ -6,10 +6,10 @@ from typing import Any
 
 from scenebase.schema import Document, Graph, Lookup, Source, Text
 from scenebase.store.bodies import pack
-from scenebase.store.engine import Columns, Engine, Transaction
+from scenebase.store.elements import ElementRows
+from scenebase.store.engines.base import Columns, Engine, Transaction
 from scenebase.store.filters import facets_of
 from scenebase.store.log import Change
-from scenebase.store.part_rows import PartRows
 from scenebase.store.snapshot import TABLES, lookup_key
 from scenebase.store.tables import CHANGES, DOCUMENT_COLUMNS, Table, id_range
 
@@ -66,18 +66,18 @@ class Batch:
         self.retired: dict[Table, list[int]] = defaultdict(list)
         self._rows: dict[Table, Columns] = defaultdict(lambda: defaultdict(list))
         self._bodies: dict[Table, list[bytes]] = defaultdict(list)
-        self._parts = PartRows()
-        self._part_tables: tuple[Any, Any] | None = None
+        self._elements = ElementRows()
+        self._element_tables: tuple[Any, Any] | None = None
         self._weight = 0
 
     def __len__(self) -> int:
-        return self._weight + len(self._parts)
+        return self._weight + len(self._elements)
 
     def add(self, record: Stored, replaced: Revision | None) -> Revision:
         table, row_id, key, body = TABLES[type(record)], self.next_id, key_of(record), pack(record)
         self.next_id += 1
         if isinstance(record, Graph):
-            self._parts.add(row_id, record)
+            self._elements.add(row_id, record)
             self.next_id += max(len(record.nodes), len(record.edges))
         position = replaced.position if replaced else row_id
         row = {"id": row_id, "work": self.work, "retired": None, "position": position, "key": key}
@@ -104,8 +104,8 @@ class Batch:
         self._rows[CHANGES] = {"id": [self.next_id], "work": [self.work]}
         self._bodies[CHANGES] = [pack(self.change)]
         self.next_id += 1
-        if len(self._parts):
-            self._part_tables, self._parts = self._parts.tables(), PartRows()
+        if len(self._elements):
+            self._element_tables, self._elements = self._elements.tables(), ElementRows()
         for table, columns in self._rows.items():
             documents = columns[DOCUMENT_COLUMNS[table]] if table in DOCUMENT_COLUMNS else []
             columns |= engine.stage_bodies(table, columns["id"], documents, self._bodies.pop(table))
@@ -114,8 +114,8 @@ class Batch:
         """Returns the other writes that had already retired rows which this one retires."""
         for table, columns in self._rows.items():
             transaction.insert(table, columns)
-        if self._part_tables:
-            transaction.insert_graphs(*self._part_tables)
+        if self._element_tables:
+            transaction.insert_graphs(*self._element_tables)
         rivals: set[int] = set()
         for table, ids in self.retired.items():
             rows = f"UNWIND $ids AS id {table.seek('r', 'id', 'id')}"

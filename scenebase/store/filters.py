@@ -5,10 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from scenebase.loaders.rows import column_name
 from scenebase.schema import Document
-from scenebase.schema.document import field_text
-from scenebase.store.engine import Engine
+from scenebase.schema.document import column_name, field_text
+from scenebase.store.engines.base import Engine
 from scenebase.store.tables import DOCUMENT_COLUMNS, DOCUMENTS, GRAPHS, TEXTS, Table
 
 

@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from scenebase.schema import Conflict
 from scenebase.store import log, state
 from scenebase.store.batch import Batch
-from scenebase.store.engine import Engine, Transaction
+from scenebase.store.engines.base import Engine, Transaction
 from scenebase.store.state import Lease, State
 from scenebase.store.tables import id_range
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import msgspec
 
 from scenebase.store.bodies import unpack
-from scenebase.store.engine import Engine
+from scenebase.store.engines.base import Engine
 from scenebase.store.tables import CHANGES
 
 

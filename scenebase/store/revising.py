@@ -7,9 +7,10 @@ from typing import TypeVar
 
 from msgspec.structs import asdict, replace
 
-from scenebase.loaders.entities import BOXES, MENTIONS, join_entities
-from scenebase.loaders.merging import merge_graphs
 from scenebase.schema import Document, Graph, NotFound, Picture, Text
+from scenebase.schema.labels import BOXES, MENTIONS
+from scenebase.schema.mentions import join_entities
+from scenebase.schema.merging import merge_graphs
 from scenebase.store.batch import Batch, Revision, logged
 from scenebase.store.bodies import holds, unpack
 from scenebase.store.snapshot import TABLES, Snapshot
@@ -19,7 +20,7 @@ T = TypeVar("T", Document, Text, Graph)
 
 
 @dataclass(slots=True)
-class Held:
+class CurrentRevisions:
     """The visible revisions of one document, its texts and its graphs, by key."""
 
     document: Revision | None = None
@@ -31,7 +32,7 @@ class Reviser:
     """Adds to a batch the revisions that differ from what is held, and keeps `held` current."""
 
     def __init__(
-        self, key: str, held: Held, batch: Batch, view: Snapshot, counts: Counter[str]
+        self, key: str, held: CurrentRevisions, batch: Batch, view: Snapshot, counts: Counter[str]
     ) -> None:
         self._key, self._held, self._batch, self._view = key, held, batch, view
         self._counts = counts

@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 from scenebase.schema import Document, Graph, Lookup, NotFound, Source, Text
 from scenebase.store import log, state
 from scenebase.store.bodies import unpack
-from scenebase.store.engine import Engine, Rows, StoreError
+from scenebase.store.elements import EdgeFilter, NodeFilter
+from scenebase.store.engines.base import Engine, Rows, StoreError
 from scenebase.store.filters import Filter, match
-from scenebase.store.parts import EdgeFilter, NodeFilter
 from scenebase.store.tables import DOCUMENTS, GRAPHS, LOOKUPS, SOURCES, TEXTS, Table
 
 T = TypeVar("T")
@@ -118,23 +118,23 @@ class Snapshot:
         records = self.records(model, [row[1] for row in rows])
         return [(row[0], record) for row, record in zip(rows, records, strict=True)]
 
-    def count_parts(self, parts: NodeFilter | EdgeFilter, graphs: Filter) -> int:
-        if parts == type(parts)():
-            column = 3 if isinstance(parts, NodeFilter) else 4
+    def count_elements(self, elements: NodeFilter | EdgeFilter, graphs: Filter) -> int:
+        if elements == type(elements)():
+            column = 3 if isinstance(elements, NodeFilter) else 4
             return sum(row[column] for row in self.tally(Graph, graphs))
-        rows = self._select_parts(parts, graphs, "RETURN count(*)")
+        rows = self._select_elements(elements, graphs, "RETURN count(*)")
         return int(rows[0][0]) if rows else 0
 
-    def page_parts(
-        self, parts: NodeFilter | EdgeFilter, graphs: Filter, after: int, limit: int
+    def page_elements(
+        self, elements: NodeFilter | EdgeFilter, graphs: Filter, after: int, limit: int
     ) -> list[tuple[int, Graph, int]]:
         """The first nodes or edges past an id: the id, the graph and the position in it."""
-        if parts == type(parts)():
-            rows = self._all_parts(isinstance(parts, NodeFilter), graphs, after, limit)
+        if elements == type(elements)():
+            rows = self._all_elements(isinstance(elements, NodeFilter), graphs, after, limit)
         else:
-            part = "s" if isinstance(parts, NodeFilter) else "e"
+            part = "s" if isinstance(elements, NodeFilter) else "e"
             tail = f"AND {part}.id > $after RETURN {part}.id AS id, r.id ORDER BY id LIMIT $limit"
-            rows = self._select_parts(parts, graphs, tail, after=after, limit=limit)
+            rows = self._select_elements(elements, graphs, tail, after=after, limit=limit)
         ids = list({graph for _, graph in rows})
         by_id = dict(zip(ids, self.records(Graph, ids), strict=True))
         return [(part_id, by_id[graph], part_id - graph - 1) for part_id, graph in rows]
@@ -159,10 +159,10 @@ class Snapshot:
             self._refuse_if_swept()
         return rows
 
-    def _select_parts(
-        self, parts: NodeFilter | EdgeFilter, graphs: Filter, tail: str, **parameters: Any
+    def _select_elements(
+        self, elements: NodeFilter | EdgeFilter, graphs: Filter, tail: str, **parameters: Any
     ) -> Rows:
-        pattern, conditions, bound = parts.cypher()
+        pattern, conditions, bound = elements.cypher()
         if graphs.keys is not None or graphs.documents is not None:
             # With few graphs it is quicker to go from them to their nodes, by id.
             joined = (
@@ -174,7 +174,7 @@ class Snapshot:
         tail = f"{joined} {' AND '.join(conditions)} {tail}"
         return self.select(GRAPHS, graphs, tail, **bound, **parameters)
 
-    def _all_parts(self, nodes: bool, graphs: Filter, after: int, limit: int) -> Rows:
+    def _all_elements(self, nodes: bool, graphs: Filter, after: int, limit: int) -> Rows:
         """With nothing asked of the parts themselves, their ids follow from their graphs'."""
         size = "r.nodes" if nodes else "r.edges"
         tail = (

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import msgspec
 
-from scenebase.store.engine import Engine, Rows, StoreError, Transaction
+from scenebase.store.engines.base import Engine, Rows, StoreError, Transaction
 
 T = TypeVar("T")
 

@@ -8,12 +8,12 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from scenebase.schema import Conflict
-from scenebase.schema.progress import progress
 from scenebase.store import state, sweeper
-from scenebase.store.engine import Engine, StoreError, StoreHeld, Transaction
+from scenebase.store.engines.base import Engine, StoreError, StoreHeld, Transaction
 from scenebase.store.journal import Journal
 from scenebase.store.snapshot import Snapshot
-from scenebase.store.work import Work
+from scenebase.store.transaction import WriteTransaction
+from scenebase.support.progress import progress
 
 
 def is_url(location: str | Path) -> bool:
@@ -22,19 +22,19 @@ def is_url(location: str | Path) -> bool:
 
 def _connect(location: str | Path) -> Engine:
     if is_url(location):
-        from scenebase.store.server import Neo4jEngine
+        from scenebase.store.engines.neo4j import Neo4jEngine
 
         return Neo4jEngine(str(location))
-    from scenebase.store.embedded import EmbeddedEngine
+    from scenebase.store.engines.ladybug import EmbeddedEngine
 
     folder = Path(location).expanduser().absolute()
     try:
         return EmbeddedEngine(folder)
     except StoreHeld as held:
-        from scenebase.store.handover import GuestEngine
+        from scenebase.store.engines.proxy import RemoteEngine
 
         try:
-            return GuestEngine(folder)
+            return RemoteEngine(folder)
         except (OSError, ValueError):
             raise held from None
 
@@ -44,8 +44,8 @@ class Store:
         """Open a folder or a Neo4j URL, creating an empty store if there is none."""
         self.engine = _connect(location)
         self._snapshots: weakref.WeakSet[Snapshot] = weakref.WeakSet()
-        self._snapshots_turn = threading.Lock()
-        self._sweep_turn = threading.Lock()
+        self._snapshots_lock = threading.Lock()
+        self._sweep_lock = threading.Lock()
         try:
             found = state.initialise(self.engine)
             if self.engine.exclusive and any(map(_died_with_owner, found.pending.values())):
@@ -63,13 +63,13 @@ class Store:
         return folder
 
     def snapshot(self) -> Snapshot:
-        with self._snapshots_turn:
+        with self._snapshots_lock:
             snapshot = Snapshot(self.engine, state.current(self.engine))
             self._snapshots.add(snapshot)
         return snapshot
 
     @contextmanager
-    def write(self, resumable: str | None = None) -> Iterator[Work]:
+    def write(self, resumable: str | None = None) -> Iterator[WriteTransaction]:
         """Commit on leaving the block, unless it raises. Raises `Conflict` if another came first.
 
         An interrupted write with a `resumable` name keeps what it flushed for a week, and the
@@ -83,7 +83,7 @@ class Store:
             journal.stop(keep=False)
             journal = Journal(self.engine, resumable)
         try:
-            work = Work(self.engine, journal)
+            work = WriteTransaction(self.engine, journal)
             yield work
             work.flush()
             journal.commit()
@@ -96,9 +96,9 @@ class Store:
     def sweep(self, seconds: float = float("inf")) -> int:
         """Remove hidden data for about that long at most; returns the number of records."""
         deadline, removed = time.monotonic() + seconds, 0
-        with self._sweep_turn:
+        with self._sweep_lock:
             latest = self.snapshot()
-            with self._snapshots_turn:
+            with self._snapshots_lock:
                 oldest_read = min(snapshot.commit for snapshot in [latest, *self._snapshots])
             with progress(label="Sweeping", unit="records") as bar:
                 for count in sweeper.sweep(self.engine, oldest_read):
@@ -119,12 +119,12 @@ class Store:
         if is_url(self.engine.name):
             yield
             return
-        from scenebase.store.embedded import EmbeddedEngine, held_elsewhere
-        from scenebase.store.handover import Host
+        from scenebase.store.engines.ladybug import EmbeddedEngine, held_elsewhere
+        from scenebase.store.engines.proxy import EngineServer
 
         if not isinstance(self.engine, EmbeddedEngine):
             raise held_elsewhere(Path(self.engine.name))
-        with closing(Host(self.engine)):
+        with closing(EngineServer(self.engine)):
             yield
 
     def close(self) -> None:

@@ -6,8 +6,8 @@ from functools import partial
 from typing import Any
 
 from scenebase.store import state
-from scenebase.store.engine import Engine, Transaction
-from scenebase.store.parts import part_ids
+from scenebase.store.elements import element_ids
+from scenebase.store.engines.base import Engine, Transaction
 from scenebase.store.snapshot import GRACE_SECONDS
 from scenebase.store.state import State
 from scenebase.store.tables import CHANGES, COMMITS, GRAPHS, NODES, REVISIONS, Table, id_range
@@ -97,7 +97,7 @@ def _remove(engine: Engine, table: Table, condition: str, **parameters: Any) -> 
     nodes = "r.nodes" if table is GRAPHS else "0"
     query = f"MATCH (r:{table.label}) WHERE {condition} RETURN r.id, {nodes} LIMIT {_ROWS_AT_ONCE}"
     while rows := engine.read(query, **parameters):
-        parts = [node for row, count in rows for node in part_ids(row, count)]
+        parts = [node for row, count in rows for node in element_ids(row, count)]
         state.update(engine, partial(_delete, {NODES: parts, table: [r[0] for r in rows]}))
         engine.drop_bodies([(row, row + 1) for row, _ in rows])
         yield len(rows)

@@ -6,7 +6,7 @@ import numpy as np
 
 from scenebase.parsers.folder import ModelFolder
 from scenebase.parsers.network import POINTED, Heads, Network, Reading
-from scenebase.schema.progress import progress
+from scenebase.support.progress import progress
 from scenebase.training.examples import Example, Lesson
 
 _LEAST_LINK = 0.02

@@ -12,7 +12,7 @@ from safetensors.torch import load_model, save_model
 
 from scenebase.parsers.folder import ModelFolder
 from scenebase.schema import InputError
-from scenebase.schema.allocator import keep_freed_memory
+from scenebase.support.allocator import keep_freed_memory
 from scenebase.training.export import export
 from scenebase.training.settings import Settings
 from scenebase.training.task import Task

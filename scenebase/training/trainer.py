@@ -11,7 +11,7 @@ from safetensors.torch import save_file
 from torch import nn
 
 from scenebase.schema import InputError, ScenebaseError
-from scenebase.schema.progress import progress
+from scenebase.support.progress import progress
 from scenebase.training.settings import Settings
 from scenebase.training.task import Task
 

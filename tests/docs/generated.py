@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from scenebase.cli import main
-from scenebase.service.graphql import build_schema
+from scenebase.service.graphql.schema import build_schema
 from scenebase.service.limits import Limits
 
 ROOT = Path(__file__).parents[2]

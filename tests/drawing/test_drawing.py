@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scenebase.drawing import graph_svg, tuples_svg
-from scenebase.loaders.notation import parse_graph
 from scenebase.schema import Attribute, Edge, Graph, Node, ScenebaseError, Span
+from scenebase.schema.notation import parse_graph
 
 
 def groups(svg, kind):

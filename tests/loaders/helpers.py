@@ -5,8 +5,8 @@ import json
 from PIL import Image
 
 from scenebase.loaders import LoadReport, ReadOptions, read, write
-from scenebase.loaders.merging import merge_graphs
 from scenebase.schema import Document
+from scenebase.schema.merging import merge_graphs
 
 
 def load(*paths, **options):

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from scenebase.loaders import write
-from scenebase.loaders.entities import join_entities
 from scenebase.schema import InputError, LinkedBox
+from scenebase.schema.mentions import join_entities
 from tests.loaders.helpers import load, only, put, triples
 
 SENTENCES = "[/EN#4/people Ann 's son] waits in front of [/EN#5/scene/other a barn] .\n"

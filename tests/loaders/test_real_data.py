@@ -9,7 +9,7 @@ from collections import Counter
 import pytest
 
 from scenebase.loaders import read, write
-from scenebase.loaders.entities import join_entities
+from scenebase.schema.mentions import join_entities
 from tests.loaders.helpers import load, rewritten
 from tests.shared_data import DATA, needs_data
 

@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 
 from scenebase.loaders import read, write
 from scenebase.loaders.networkx import from_networkx, to_networkx
-from scenebase.loaders.notation import format_graph
 from scenebase.schema import (
     Attribute,
     Document,
@@ -28,6 +27,7 @@ from scenebase.schema import (
     Span,
     Text,
 )
+from scenebase.schema.notation import format_graph
 from tests.loaders import test_captions, test_own_data, test_recipes
 from tests.loaders.helpers import load, only, put, scene, triples
 

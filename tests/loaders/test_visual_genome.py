@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scenebase.loaders import read, write
-from scenebase.loaders.merging import merge_graphs, split_parts
 from scenebase.schema import Attribute, Edge, Graph, InputError, Lookup, Node
+from scenebase.schema.merging import merge_graphs, split_parts
 from tests.loaders.helpers import load, only, photo, put, rewritten, scene, thing, triples
 
 

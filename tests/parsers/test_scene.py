@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scenebase import format_graph, parse, parse_graph
-from scenebase.loaders.notation import parse_facts
+from scenebase.schema.notation import parse_facts
 from scenebase.scoring.pairing import score_graphs
 from tests.shared_data import DATA, needs_data
 

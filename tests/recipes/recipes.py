@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from scenebase import loaders
-from scenebase.retrieval.flow_questions import RecipeGraph
+from scenebase.flows.recipe import RecipeGraph
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "recipe"
 KEY = "recipe:tomato-omelette"

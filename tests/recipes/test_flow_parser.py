@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import scenebase
+from scenebase.flows.passages import pasted_recipe
 from scenebase.parsers.flow.decoding import Arc, rooted_arcs
-from scenebase.parsers.flow.passages import pasted_recipe
 from scenebase.schema import ScenebaseError
 from tests.recipes.recipes import names
 from tests.shared_data import DATA, needs_data

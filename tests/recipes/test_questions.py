@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scenebase.retrieval.flow_faults import find_faults
-from scenebase.retrieval.flow_questions import RecipeGraph
-from scenebase.retrieval.flows import components
+from scenebase.flows.graph import components
+from scenebase.flows.recipe import RecipeGraph
+from scenebase.flows.validation import find_faults
 from scenebase.schema import Document, Edge, Graph, Node, NotFound, Span, Text
 from scenebase.schema.labels import FLOW_LABELS, FLOW_TAGS
 from tests.recipes.recipes import KEY, names, recipe_graph, recipe_json, written

@@ -2,8 +2,8 @@
 
 import csv
 
-from scenebase.loaders.notation import parse_graph
 from scenebase.schema import Document, LinkedBox, Source
+from scenebase.schema.notation import parse_graph
 
 GRAPHS = {
     "a-swapped": "(man, wear, shirt), (shirt, is, blue), (man, wear, hat), (hat, is, red)",

@@ -7,7 +7,7 @@ import pytest
 import scenebase
 from scenebase.library.api import Library
 from scenebase.parsers import load_parser
-from scenebase.retrieval.index import Index
+from scenebase.retrieval.index.index import Index
 from scenebase.store import Snapshot
 from tests.retrieval.scenes import CAPTIONS, ids, put_graphs, write_captions
 

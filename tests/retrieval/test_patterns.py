@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from networkx.algorithms.isomorphism import DiGraphMatcher
 
 import scenebase
-from scenebase.retrieval import matching
+from scenebase.retrieval.patterns import match as matching
 from scenebase.schema import Attribute, Document, Edge, Graph, LinkedBox, Node, ScenebaseError
 from tests.engines import ENGINES, fresh_store
 from tests.retrieval.scenes import put, put_graphs, write_captions

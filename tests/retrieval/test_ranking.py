@@ -2,8 +2,8 @@ import networkx as nx
 import pytest
 
 import scenebase
-from scenebase.loaders.notation import parse_graph
 from scenebase.schema import Box, Document, Graph, Node, NotFound, ScenebaseError, Text
+from scenebase.schema.notation import parse_graph
 from tests.engines import ENGINES, fresh_store
 from tests.retrieval.scenes import ids, put, put_graphs, write_captions
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scenebase.retrieval.words import denial_term, read, terms
+from scenebase.retrieval.index.analyzer import denial_term, read, terms
 
 
 @pytest.mark.parametrize(

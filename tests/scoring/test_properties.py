@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scenebase.loaders.notation import format_graph
+from scenebase.schema.notation import format_graph
 from scenebase.scoring.pairing import score_graphs
 from tests.scoring.graphs import graphs, quick, shuffled
 

@@ -65,10 +65,10 @@ def check(library, model):
     attributes = Counter(a.name for nodes, _ in graphs for n in nodes for a in n.attributes)
     pairs = Counter((nodes[e.subject].name, e.label) for nodes, edges in graphs for e in edges)
     for word, other in zip(WORDS, [*WORDS[1:], WORDS[0]], strict=True):
-        assert snapshot.count_parts(NodeFilter(name=word), Filter()) == names[word]
-        assert snapshot.count_parts(NodeFilter(attribute=word), Filter()) == attributes[word]
+        assert snapshot.count_elements(NodeFilter(name=word), Filter()) == names[word]
+        assert snapshot.count_elements(NodeFilter(attribute=word), Filter()) == attributes[word]
         edges = EdgeFilter(subject=word, label=other)
-        assert snapshot.count_parts(edges, Filter()) == pairs[word, other]
+        assert snapshot.count_elements(edges, Filter()) == pairs[word, other]
 
 
 class Abandoned(Exception):

@@ -5,7 +5,7 @@ import pytest
 import scenebase
 from scenebase import Document, Graph, ScenebaseError, Text
 from scenebase.store import EdgeFilter, Filter, NodeFilter
-from scenebase.store.engine import QueryTimeout, time_limit
+from scenebase.store.engines.base import QueryTimeout, time_limit
 from tests import processes
 from tests.engines import NEO4J, fresh_store, needs_neo4j
 from tests.samples import EXAMPLES, everything, write_scene_graphs
@@ -28,8 +28,10 @@ def answers(library):
             yield snapshot.count(model, selection)
             yield [record for _, record in snapshot.page(model, selection, 0, 7)]
         for wanted in parts if selection in (filters[0], filters[-1]) else parts[2::3]:
-            yield snapshot.count_parts(wanted, selection)
-            yield [(graph.key, at) for _, graph, at in snapshot.page_parts(wanted, selection, 0, 9)]
+            yield snapshot.count_elements(wanted, selection)
+            yield [
+                (graph.key, at) for _, graph, at in snapshot.page_elements(wanted, selection, 0, 9)
+            ]
 
 
 @needs_neo4j

@@ -19,7 +19,7 @@ import scenebase
 from scenebase import Document, Picture, loaders
 from scenebase.schema import Lookup, Source
 from scenebase.store import EdgeFilter, Filter, state
-from scenebase.store.server import Neo4jEngine
+from scenebase.store.engines.neo4j import Neo4jEngine
 from scenebase.store.tables import NODE_TABLES
 from tests.engines import fresh_store
 from tests.samples import EXAMPLES, everything
@@ -58,7 +58,7 @@ def test_a_released_store_opens_whole_and_can_be_changed(location, folder, tmp_p
         assert library.document("examples:cat").fields == {"album": "home"}
         assert len(list(library.documents(fields={"album": "home"}))) == 2
         snapshot = library.store.snapshot()
-        assert snapshot.count_parts(EdgeFilter("on", object="saucer"), Filter()) == 3
+        assert snapshot.count_elements(EdgeFilter("on", object="saucer"), Filter()) == 3
         assert snapshot.lookup("examples", "splits").entries == {"web:1": "dev"}
         library.delete_run("guess")
         library.sweep()

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import msgspec
 from msgspec import Struct
 
+from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.files import InputFile
 from scenebase.loaders.format import Format, Head, each_file
 from scenebase.loaders.formats.visual_genome import PARAGRAPHS, paragraph_text
-from scenebase.loaders.job import BadRecord, Job
 from scenebase.loaders.jsonstream import json_stream
 from scenebase.loaders.keys import corpus_key, document_key
 from scenebase.schema import Document, Picture, Record, Text
@@ -34,14 +34,14 @@ def _recognise(head: Head) -> bool:
     return head.has("images", "file_name") or head.has("annotations", "image_id", "caption")
 
 
-def _read(file: InputFile, job: Job) -> Iterator[Record]:
-    images, captions = _lists(file, job)
+def _read(file: InputFile, context: LoadContext) -> Iterator[Record]:
+    images, captions = _lists(file, context)
     first = next(iter(images.values()), _Image(""))
     home = corpus_key(f"{first.url}") or corpus_key(first.file_name) or "coco:"
     collection = home.partition(":")[0]
-    dataset = job.dataset(PARAGRAPHS if collection == "vg" else "coco", file)
-    split = job.split(file)
-    job.count("captioned images without an image record", len(captions.keys() - images.keys()))
+    dataset = context.dataset(PARAGRAPHS if collection == "vg" else "coco", file)
+    split = context.split(file)
+    context.count("captioned images without an image record", len(captions.keys() - images.keys()))
     for image_id in images | captions:
         document = Document(document_key(collection, image_id), {dataset: split})
         if (image := images.get(image_id)) and (image.coco_url or image.url or image.width):
@@ -58,7 +58,9 @@ def _read(file: InputFile, job: Job) -> Iterator[Record]:
         yield document
 
 
-def _lists(file: InputFile, job: Job) -> tuple[dict[str, _Image], dict[str, list[_Caption]]]:
+def _lists(
+    file: InputFile, context: LoadContext
+) -> tuple[dict[str, _Image], dict[str, list[_Caption]]]:
     """Captions come in no order, so they are gathered by image first."""
     images: dict[str, _Image] = {}
     captions: dict[str, list[_Caption]] = {}
@@ -70,7 +72,7 @@ def _lists(file: InputFile, job: Job) -> tuple[dict[str, _Image], dict[str, list
                 stream.value()
                 continue
             for raw in stream.elements(key.removesuffix("s")):
-                with job.guard(file, stream.place):
+                with context.guard(file, stream.place):
                     if key == "images":
                         image = decode_image(raw)
                         images[str(image.id)] = image

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.files import InputFile, root_name
 from scenebase.loaders.format import Format, Head
-from scenebase.loaders.formats.pp_flickr import ATTACHMENT
-from scenebase.loaders.job import BadRecord, Job
 from scenebase.loaders.keys import document_key
 from scenebase.loaders.output import graphs_in, output
 from scenebase.loaders.tokens import blocks, check_numbering, governor, joined, row, ten_columns
 from scenebase.schema import Document, Edge, Graph, Node, Record, Span, Text
+from scenebase.schema.labels import ATTACHMENT
 
 _EXTRA_COLUMNS = {"lemma": 2, "xpos": 4, "feats": 5, "deps": 8, "misc": 9}
 _COMMENT = re.compile(r"#\s*(sent_id|text)\s*=\s*(.*)")
@@ -22,22 +22,22 @@ def _recognise(head: Head) -> bool:
     return re.match(r"(1|1-\d+|0\.1)(\t[^\t]*){9}\s*$", first) is not None
 
 
-def _read(files: list[InputFile], job: Job) -> Iterator[Record]:
+def _read(files: list[InputFile], context: LoadContext) -> Iterator[Record]:
     seen: set[tuple[str, str, str]] = set()
     for file in files:
-        dataset, split = job.dataset(root_name(file.root), file), job.split(file)
+        dataset, split = context.dataset(root_name(file.root), file), context.split(file)
         named = re.match(r"([a-z]{2,3})_\w+-ud", file.name)
         language = named[1] if named else "en"
-        with job.guard(file):
+        with context.guard(file):
             for number, block in enumerate(blocks(file), 1):
-                with job.guard(file, f"line {block[0][0]}"):
+                with context.guard(file, f"line {block[0][0]}"):
                     name, text, graph = _sentence(block)
                     # A bare number tells sentences apart only within their file.
                     if not name or name.isdecimal():
                         name = f"{file.stem}-{name or number}"
                     if (dataset, name, language) in seen:
                         name = f"{file.relative}-{number}"
-                        job.count("repeated sentence ids, kept apart")
+                        context.count("repeated sentence ids, kept apart")
                     seen.add((dataset, name, language))
                     text.id, text.dataset, text.language = language, dataset, language
                     graph.source, graph.text = dataset, text.ref

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import msgspec
 from msgspec import Struct
 
+from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.detected import Corners, box_between, detected, picture_key
 from scenebase.loaders.files import InputFile, root_name
 from scenebase.loaders.format import Format, Head, each_file
-from scenebase.loaders.job import BadRecord, Job
 from scenebase.loaders.jsonstream import json_records
 from scenebase.loaders.keys import document_key
 from scenebase.loaders.photos import picture_named
@@ -43,11 +43,11 @@ def _recognise(head: Head) -> bool:
     return head.has("objects", "label") and not head.keys & {"names", "database"}
 
 
-def _read(file: InputFile, job: Job) -> Iterator[Record]:
-    dataset = job.dataset(root_name(file.root), file)
+def _read(file: InputFile, context: LoadContext) -> Iterator[Record]:
+    dataset = context.dataset(root_name(file.root), file)
     seen: set[str] = set()
     for place, raw in json_records(file):
-        with job.guard(file, place):
+        with context.guard(file, place):
             image = _decode(raw)
             if image.id is None:
                 key = picture_key(image.image or "", dataset)
@@ -69,8 +69,8 @@ def _read(file: InputFile, job: Job) -> Iterator[Record]:
                 Edge(each.subject, each.predicate, each.object, score=each.score)
                 for each in image.relations
             ]
-            document = detected(key, nodes, edges, dataset, job.options.threshold, job)
-            if image.image and (picture := picture_named(image.image, file, job)):
+            document = detected(key, nodes, edges, dataset, context.options.threshold, context)
+            if image.image and (picture := picture_named(image.image, file, context)):
                 document.pictures.append(picture)
             yield document
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import msgspec
 
+from scenebase.loaders.context import LoadContext
 from scenebase.loaders.files import InputFile
 from scenebase.loaders.format import Format, Head, each_file
-from scenebase.loaders.job import Job
 from scenebase.loaders.jsonstream import json_records
 from scenebase.loaders.spelling import spelled_graph
 from scenebase.schema import Document, Record, Text
@@ -22,18 +22,18 @@ def _recognise(head: Head) -> bool:
     return head.has("caption", "scene_graph") and not head.keys & {"id", "image_id", "image"}
 
 
-def _read(file: InputFile, job: Job) -> Iterator[Record]:
-    dataset, split = job.dataset("discosg", file), job.split(file)
+def _read(file: InputFile, context: LoadContext) -> Iterator[Record]:
+    dataset, split = context.dataset("discosg", file), context.split(file)
     seen: dict[str, int] = {}
     for number, (place, raw) in enumerate(json_records(file), 1):
-        with job.guard(file, place):
+        with context.guard(file, place):
             pair = msgspec.json.decode(raw, type=_Pair)
             graph = spelled_graph(pair.scene_graph)
             text = Text(pair.caption, content_id(pair.caption), dataset, "paragraph", split=split)
             graph.source, graph.text, graph.split = dataset, text.ref, split
             seen[text.id] = seen.get(text.id, 0) + 1
             identifier = text.id if seen[text.id] == 1 else f"{text.id}-{seen[text.id]}"
-            job.count("repeated captions, kept apart", seen[text.id] > 1)
+            context.count("repeated captions, kept apart", seen[text.id] > 1)
             yield Document(
                 f"discosg:{identifier}", {dataset: split}, [], [text], [graph], {"record": number}
             )

@@ -6,9 +6,9 @@ from typing import Literal
 
 import msgspec
 
+from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.files import InputFile
 from scenebase.loaders.format import Format, Head, each_file
-from scenebase.loaders.job import BadRecord, Job
 from scenebase.loaders.output import output
 from scenebase.schema import Document, Lookup, Record, Source
 
@@ -30,14 +30,14 @@ def _recognise(head: Head) -> bool:
     )
 
 
-def _read(file: InputFile, job: Job) -> Iterator[Record]:
-    if job.options.dataset:
+def _read(file: InputFile, context: LoadContext) -> Iterator[Record]:
+    if context.options.dataset:
         raise BadRecord("a dump names its own datasets and runs", "Leave out --dataset and --run.")
     awaits_end = False
     for number, line in enumerate(file.lines(), 1):
         if line.isspace():
             continue
-        with job.guard(file, f"line {number}"):
+        with context.guard(file, f"line {number}"):
             match record := _decode(line):
                 case _Start() | _End():
                     awaits_end = isinstance(record, _Start)
@@ -45,7 +45,7 @@ def _read(file: InputFile, job: Job) -> Iterator[Record]:
                 case Document():
                     _check(record)
                     for name in record.datasets:
-                        job.dataset(name, file)
+                        context.dataset(name, file)
             yield record
     if awaits_end:
         raise BadRecord("the dump is cut short", "Export or copy it again.")

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
+from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.files import InputFile
 from scenebase.loaders.format import Format, Head
-from scenebase.loaders.job import BadRecord, Job
 from scenebase.loaders.keys import document_key
 from scenebase.loaders.output import graphs_in, output
 from scenebase.loaders.rows import find_header, table_rows, whole_id
@@ -27,21 +27,23 @@ def _recognise(head: Head) -> bool:
     return find_header(head.lines, _fits) is not None
 
 
-def _read(files: list[InputFile], job: Job) -> Iterator[Record]:
+def _read(files: list[InputFile], context: LoadContext) -> Iterator[Record]:
     seen: set[tuple[str, str, str]] = set()
     for file in files:
-        with job.guard(file):
-            yield from _read_file(file, job, seen)
+        with context.guard(file):
+            yield from _read_file(file, context, seen)
 
 
-def _read_file(file: InputFile, job: Job, seen: set[tuple[str, str, str]]) -> Iterator[Document]:
+def _read_file(
+    file: InputFile, context: LoadContext, seen: set[tuple[str, str, str]]
+) -> Iterator[Document]:
     # A caption may hold a time or a score, so one mark is not enough to tell the form by.
     head = Head(file).text
     with_ids = len(_MARKS_OF_IDS.findall(head)) > head.count("(") / 40
-    dataset = job.dataset("factual-id" if with_ids else "factual", file)
-    split = job.split(file)
+    dataset = context.dataset("factual-id" if with_ids else "factual", file)
+    split = context.split(file)
     for place, row in table_rows(file, _fits, ", ".join(_COLUMNS)):
-        with job.guard(file, place):
+        with context.guard(file, place):
             if isinstance(row, InputError):
                 raise row
             if missing := [column for column in _COLUMNS if column not in row]:
@@ -57,7 +59,7 @@ def _read_file(file: InputFile, job: Job, seen: set[tuple[str, str, str]]) -> It
             seen.add((dataset, key, identifier))
             text.extra = {column: cell for column, cell in row.items() if cell}
             if repeats > 1:
-                job.count("repeated region ids, kept apart")
+                context.count("repeated region ids, kept apart")
                 text.id, text.extra["region_id"] = identifier, region
             graph.source, graph.text, graph.split = dataset, text.ref, split
             yield Document(key, {dataset: None}, texts=[text], graphs=[graph])

@@ -7,12 +7,13 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from defusedxml import DefusedXmlException, ElementTree
 
-from scenebase.loaders.entities import BOXES, MENTIONS, join_entities, parse_mentions
+from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.files import InputFile
 from scenebase.loaders.format import Format, Head
-from scenebase.loaders.job import BadRecord, Job
 from scenebase.loaders.keys import document_key
 from scenebase.schema import Box, Document, Graph, Lookup, Picture, Record, Text
+from scenebase.schema.labels import BOXES, MENTIONS
+from scenebase.schema.mentions import join_entities, parse_mentions
 
 DATASET = "flickr30k-entities"
 _MAX_XML = 16 << 20
@@ -32,51 +33,51 @@ def _recognise(head: Head) -> bool:
     )
 
 
-def _read(files: list[InputFile], job: Job) -> Iterator[Record]:
+def _read(files: list[InputFile], context: LoadContext) -> Iterator[Record]:
     for image, group in groupby(sorted(files, key=attrgetter("stem")), key=attrgetter("stem")):
         document = Document("")
         for file in group:
-            with job.guard(file):
-                dataset = job.dataset(DATASET, file)
+            with context.guard(file):
+                dataset = context.dataset(DATASET, file)
                 if image.upper() == "UNRELATED_CAPTIONS":
-                    yield _unrelated(file, dataset, job)
+                    yield _unrelated(file, dataset, context)
                     continue
                 (_add_boxes if file.suffix == ".xml" else _add_captions)(
-                    document, file, dataset, job
+                    document, file, dataset, context
                 )
                 document.key = document_key("flickr", image)
-                document.datasets[dataset] = job.split(file)
+                document.datasets[dataset] = context.split(file)
         if document.key:
             join_entities(document)
-            _count_quirks(document, job)
+            _count_quirks(document, context)
             yield document
 
 
-def _unrelated(file: InputFile, dataset: str, job: Job) -> Lookup:
+def _unrelated(file: InputFile, dataset: str, context: LoadContext) -> Lookup:
     entries: dict[str, list[str]] = {}
     for number, line in enumerate(file.lines(), 1):
         if (cells := line.split()) and not line.startswith("#"):
             if len(cells) != 2:
                 raise BadRecord("the line is not an image id and a sentence number", line=number)
             entries.setdefault(f"flickr:{cells[0]}", []).append(cells[1])
-            job.count("captions listed as unrelated to their image")
+            context.count("captions listed as unrelated to their image")
     return Lookup(dataset, "unrelated_captions", entries)
 
 
-def _add_captions(document: Document, file: InputFile, dataset: str, job: Job) -> None:
+def _add_captions(document: Document, file: InputFile, dataset: str, context: LoadContext) -> None:
     lines = [(number, line) for number, line in enumerate(file.lines(), 1) if not line.isspace()]
     parsed = [(number, *parse_mentions(line)) for number, line in lines]
     for number, _, _, unpaired in parsed:
         if unpaired and number == lines[-1][0] and not lines[-1][1].endswith("\n"):
             raise BadRecord("the file ends inside a mention", "Download it again.", number)
-        job.count("brackets of mentions that do not pair up", unpaired)
+        context.count("brackets of mentions that do not pair up", unpaired)
     for position, (_, content, nodes, _) in enumerate(parsed, 1):
         text = Text(content, str(position), dataset)
         document.texts.append(text)
         document.graphs.append(Graph(nodes, source=dataset, text=text.ref, id=MENTIONS))
 
 
-def _add_boxes(document: Document, file: InputFile, dataset: str, job: Job) -> None:
+def _add_boxes(document: Document, file: InputFile, dataset: str, context: LoadContext) -> None:
     root = _parse_xml(file)
     graph = Graph(source=dataset, id=BOXES)
     chains: dict[str, list[str]] = {}
@@ -98,7 +99,7 @@ def _add_boxes(document: Document, file: InputFile, dataset: str, job: Job) -> N
         width, height = _numbers(size, "width", "height")
         document.pictures.append(Picture(width=width, height=height))
     document.graphs.append(graph)
-    job.count("boxes read", len(graph.boxes))
+    context.count("boxes read", len(graph.boxes))
 
 
 def _parse_xml(file: InputFile) -> Element:
@@ -128,14 +129,14 @@ def _numbers(parent: Element, *tags: str) -> list[int]:
         raise BadRecord(f"<{parent.tag}> needs whole numbers in {', '.join(tags)}") from error
 
 
-def _count_quirks(document: Document, job: Job) -> None:
+def _count_quirks(document: Document, context: LoadContext) -> None:
     mentions = [node for graph in document.graphs for node in graph.nodes]
-    job.count("mentions that are not visual", sum(node.chain is None for node in mentions))
+    context.count("mentions that are not visual", sum(node.chain is None for node in mentions))
     for graph in document.graphs:
         if graph.id == BOXES and document.texts:
             unused = graph.extra["chains"].keys() - {node.chain for node in mentions}
-            job.count("chains that no caption mentions", len(unused - {"0"}))
-            job.count("images without a box", not graph.boxes)
+            context.count("chains that no caption mentions", len(unused - {"0"}))
+            context.count("images without a box", not graph.boxes)
 
 
 FORMAT = Format("flickr30k-entities", _recognise, _read)

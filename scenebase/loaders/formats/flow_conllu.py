@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.files import InputFile
 from scenebase.loaders.flows import FlowBuilder, Token, first_tokens, language_of, tagged_tokens
 from scenebase.loaders.format import Format, Head, each_file
-from scenebase.loaders.job import BadRecord, Job
 from scenebase.loaders.output import graphs_in, output
 from scenebase.loaders.tokens import blocks, check_numbering, governor, row, ten_columns
 from scenebase.schema import Document, Edge, Graph, Record
@@ -22,22 +22,22 @@ def _recognise(head: Head) -> bool:
     return bool(rows) and all(len(cells) >= 10 and _TAG.fullmatch(cells[4]) for cells in rows[:3])
 
 
-def _read(file: InputFile, job: Job) -> Iterator[Record]:
+def _read(file: InputFile, context: LoadContext) -> Iterator[Record]:
     """The files name no recipe, so each is known by its words."""
-    dataset = job.dataset("flow-graphs-conllu", file)
+    dataset = context.dataset("flow-graphs-conllu", file)
     seen: set[str] = set()
     for count, block in enumerate(blocks(file), 1):
-        with job.guard(file, f"line {block[0][0]}"):
+        with context.guard(file, f"line {block[0][0]}"):
             rows = [(at, ten_columns(at, line)) for at, line in block if not line.startswith("#")]
             if not rows:
                 continue
-            builder = _recipe(rows, FlowBuilder(dataset, job))
+            builder = _recipe(rows, FlowBuilder(dataset, context))
             name = content_id(builder.texts[0].content)
             if name in seen:
                 name += f"-{count}"
-                job.count("repeated recipes, kept apart")
+                context.count("repeated recipes, kept apart")
             seen.add(name)
-            document = builder.document(f"recipe:{name}", job.split(file))
+            document = builder.document(f"recipe:{name}", context.split(file))
             document.fields["record"] = count
             yield document
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import msgspec
 from msgspec import Struct
 
+from scenebase.loaders.context import LoadContext
 from scenebase.loaders.files import InputFile
 from scenebase.loaders.format import Format, Head, each_file
-from scenebase.loaders.job import Job
 from scenebase.loaders.jsonstream import json_members
 from scenebase.loaders.keys import document_key
 from scenebase.schema import Attribute, Document, Edge, Graph, LinkedBox, Node, Picture, Record
@@ -47,22 +47,22 @@ def _recognise(head: Head) -> bool:
     )
 
 
-def _read(file: InputFile, job: Job) -> Iterator[Record]:
-    dataset, split = job.dataset("gqa", file), job.split(file)
+def _read(file: InputFile, context: LoadContext) -> Iterator[Record]:
+    dataset, split = context.dataset("gqa", file), context.split(file)
     for place, image_id, raw in json_members(file):
-        with job.guard(file, place):
+        with context.guard(file, place):
             scene = _decode(raw)
             fields = {"location": scene.location, "weather": scene.weather}
             yield Document(
                 document_key("vg", image_id),
                 {dataset: split},
                 [Picture(width=scene.width, height=scene.height)],
-                graphs=[_graph(scene, dataset, job)],
+                graphs=[_graph(scene, dataset, context)],
                 fields={name: value for name, value in fields.items() if value},
             )
 
 
-def _graph(scene: _Scene, dataset: str, job: Job) -> Graph:
+def _graph(scene: _Scene, dataset: str, context: LoadContext) -> Graph:
     nodes = [
         Node(
             [each.name],
@@ -80,8 +80,8 @@ def _graph(scene: _Scene, dataset: str, job: Job) -> Graph:
         for relation in each.relations
     ]
     dangling = [Node(id=id) for id in list(positions)[len(nodes) :]]
-    job.count("dangling endpoints, kept as nameless nodes", len(dangling))
-    job.count("graphs without objects", not nodes)
+    context.count("dangling endpoints, kept as nameless nodes", len(dangling))
+    context.count("graphs without objects", not nodes)
     return Graph(nodes + dangling, edges, source=dataset)
 
 

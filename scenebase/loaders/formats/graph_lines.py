@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from scenebase.loaders.context import LoadContext
 from scenebase.loaders.files import InputFile, root_name
 from scenebase.loaders.format import Format, Head, each_file
-from scenebase.loaders.job import Job
 from scenebase.loaders.keys import document_key
 from scenebase.loaders.output import graphs_in, output
 from scenebase.loaders.spelling import as_written, spelled_graph
@@ -18,16 +18,16 @@ def _recognise(head: Head) -> bool:
     return head.starts_like(r"\([^()\n]*\)[ \t]*(,|\(|\n|$)")
 
 
-def _read(file: InputFile, job: Job) -> Iterator[Record]:
-    dataset = job.dataset(root_name(file.root), file)
+def _read(file: InputFile, context: LoadContext) -> Iterator[Record]:
+    dataset = context.dataset(root_name(file.root), file)
     prefix = "" if file.given else f"{file.relative}/"
     for number, line in enumerate(file.lines(), 1):
-        with job.guard(file, f"line {number}"):
+        with context.guard(file, f"line {number}"):
             graph = spelled_graph(line)
             graph.source = dataset
             key = document_key(dataset, f"{prefix}{number}")
             yield Document(
-                key, {dataset: job.options.split}, graphs=[graph], fields={"line": number}
+                key, {dataset: context.options.split}, graphs=[graph], fields={"line": number}
             )
 
 

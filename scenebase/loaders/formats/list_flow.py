@@ -9,6 +9,7 @@ from pathlib import Path
 
 import msgspec
 
+from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.files import InputFile
 from scenebase.loaders.flows import (
     DATASET,
@@ -20,7 +21,6 @@ from scenebase.loaders.flows import (
 )
 from scenebase.loaders.format import Format, Head
 from scenebase.loaders.grounding import Grounding, add_grounding, grounding_of
-from scenebase.loaders.job import BadRecord, Job
 from scenebase.loaders.jsonstream import json_whole
 from scenebase.loaders.keys import document_key
 from scenebase.loaders.output import claim, file_name, graphs_in, output
@@ -44,34 +44,34 @@ def _name(file: InputFile) -> str:
     return file.name.removesuffix(_BOXES) if file.name.endswith(_BOXES) else file.stem
 
 
-def _read(files: list[InputFile], job: Job) -> Iterator[Record]:
+def _read(files: list[InputFile], context: LoadContext) -> Iterator[Record]:
     recipes = {(file.folder, _name(file)): file for file in files}
     seen: dict[str, str] = {}
     for (folder, name), file in recipes.items():
-        with job.guard(file):
+        with context.guard(file):
             tokens, edges = (
-                _partner(file, name + suffix, files, job) for suffix in (".list", ".flow")
+                _partner(file, name + suffix, files, context) for suffix in (".list", ".flow")
             )
             if seen.setdefault(name, tokens.path) != tokens.path:
                 raise BadRecord(f"{seen[name]} has the same name", "Rename one of the recipes.")
             if tokens.folder != folder and (tokens.folder, name) in recipes:
                 continue
-            builder = FlowBuilder(job.dataset(DATASET, file), job)
+            builder = FlowBuilder(context.dataset(DATASET, file), context)
             _add_edges(edges, _add_tokens(tokens, builder), builder)
-            document = builder.document(document_key("recipe", name), job.options.split)
-            if boxes := job.companion(tokens, name + _BOXES):
-                skipped = len(job.report.skipped)
-                with job.guard(boxes):
+            document = builder.document(document_key("recipe", name), context.options.split)
+            if boxes := context.companion(tokens, name + _BOXES):
+                skipped = len(context.report.skipped)
+                with context.guard(boxes):
                     grounding = msgspec.json.decode(json_whole(boxes), type=Grounding)
-                    add_grounding(document, grounding, boxes, job)
-                if len(job.report.skipped) > skipped:
+                    add_grounding(document, grounding, boxes, context)
+                if len(context.report.skipped) > skipped:
                     continue
             yield document
 
 
-def _partner(file: InputFile, name: str, files: list[InputFile], job: Job) -> InputFile:
+def _partner(file: InputFile, name: str, files: list[InputFile], context: LoadContext) -> InputFile:
     """The file of that name beside this one, or elsewhere in the load."""
-    if found := job.companion(file, name) or next((f for f in files if f.name == name), None):
+    if found := context.companion(file, name) or next((f for f in files if f.name == name), None):
         return found
     raise BadRecord(f"{name} is missing", "Put a recipe's .list and .flow files side by side.")
 

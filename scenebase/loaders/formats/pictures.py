@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from scenebase.loaders.context import LoadContext
 from scenebase.loaders.files import InputFile, root_name
 from scenebase.loaders.format import Format
-from scenebase.loaders.job import Job
 from scenebase.loaders.keys import corpus_key, document_key
 from scenebase.loaders.photos import measured, on_disk
 from scenebase.schema import Document, Picture, Record, Text
@@ -27,40 +27,42 @@ _COLLECTIONS = {
 }
 
 
-def _read(files: list[InputFile], job: Job) -> Iterator[Record]:
+def _read(files: list[InputFile], context: LoadContext) -> Iterator[Record]:
     # Where a table names its pictures, the others in their folder are not part of the collection.
-    named_in = {file.root for file in files if file.path in job.used}
+    named_in = {file.root for file in files if file.path in context.used}
     corpora = {
         name: _COLLECTIONS[name]
-        for name in (job.options.dataset, *job.report.files)
+        for name in (context.options.dataset, *context.report.files)
         if name in _COLLECTIONS
     }
-    if job.options.dataset and not corpora:
+    if context.options.dataset and not corpora:
         # The user has renamed the corpus, but its format still has the usual name.
-        for name in filter(_COLLECTIONS.__contains__, job.files):
-            corpora[job.options.dataset] = _COLLECTIONS[name]
+        for name in filter(_COLLECTIONS.__contains__, context.files):
+            corpora[context.options.dataset] = _COLLECTIONS[name]
     beside_image_data = {root: _beside_image_data(root) for root in {file.root for file in files}}
-    sidecars_of = {file.path: _sidecars(file, job) for file in files if file.path not in job.used}
+    sidecars_of = {
+        file.path: _sidecars(file, context) for file in files if file.path not in context.used
+    }
     captioned = {file.root for file in files if sidecars_of.get(file.path)}
     keys: set[str] = set()
     for file in files:
         if (sidecars := sidecars_of.get(file.path)) is None:
             continue
-        with job.guard(file):
+        with context.guard(file):
             key = None
             if file.root not in captioned:
                 key = _key_in_corpus(file, corpora, beside_image_data[file.root])
             if key:
                 collection = key.partition(":")[0]
                 named = (name for name in corpora if corpora[name] == collection)
-                dataset = job.dataset(next(named, _DATASETS[collection]), file)
+                dataset = context.dataset(next(named, _DATASETS[collection]), file)
                 yield Document(
-                    key, {dataset: job.options.split}, [Picture(path=on_disk(file, job))]
+                    key, {dataset: context.options.split}, [Picture(path=on_disk(file, context))]
                 )
             elif file.root in named_in and not sidecars:
-                job.count("pictures that no record names, left out")
+                context.count("pictures that no record names, left out")
             else:
-                yield _own_photo(file, sidecars, keys, job)
+                yield _own_photo(file, sidecars, keys, context)
 
 
 def _beside_image_data(root: Path) -> bool:
@@ -83,32 +85,34 @@ def sidecar_names(picture: InputFile) -> list[str]:
     return [f"{stem}.{suffix}" for stem in stems for suffix in ("txt", "TXT", "caption")]
 
 
-def _sidecars(file: InputFile, job: Job) -> list[InputFile]:
+def _sidecars(file: InputFile, context: LoadContext) -> list[InputFile]:
     names = sidecar_names(file)
     if file.given:
-        found = [job.companion(file, name) for name in names]
+        found = [context.companion(file, name) for name in names]
     else:
-        found = [job.by_path.get(file.beside(name)) for name in names]
+        found = [context.by_path.get(file.beside(name)) for name in names]
     return [sidecar for sidecar in found if sidecar]
 
 
-def _own_photo(file: InputFile, sidecars: list[InputFile], keys: set[str], job: Job) -> Document:
+def _own_photo(
+    file: InputFile, sidecars: list[InputFile], keys: set[str], context: LoadContext
+) -> Document:
     """Each line of a sidecar is a caption."""
-    dataset = job.dataset(root_name(file.root.parent if file.given else file.root), file)
+    dataset = context.dataset(root_name(file.root.parent if file.given else file.root), file)
     key = document_key(dataset, file.relative[: -len(file.suffix)])
     if key in keys:
         key = document_key(dataset, file.relative)
     keys.add(key)
     captions = [line.strip() for sidecar in sidecars for line in sidecar.lines()]
-    job.used.update(sidecar.path for sidecar in sidecars)
-    job.report.origins.setdefault(dataset, set()).add(_ORIGIN)
-    job.count("pictures without a caption", not any(captions))
-    picture = measured(on_disk(file, job), job)
+    context.used.update(sidecar.path for sidecar in sidecars)
+    context.report.origins.setdefault(dataset, set()).add(_ORIGIN)
+    context.count("pictures without a caption", not any(captions))
+    picture = measured(on_disk(file, context), context)
     texts = [
         Text(caption, content_id(caption), dataset, origin=_ORIGIN)
         for caption in dict.fromkeys(filter(None, captions))
     ]
-    return Document(key, {dataset: job.options.split}, [picture] if picture else [], texts)
+    return Document(key, {dataset: context.options.split}, [picture] if picture else [], texts)
 
 
 FORMAT = Format("pictures", read=_read)

@@ -8,15 +8,14 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.files import InputFile
 from scenebase.loaders.format import Format, Head, each_file
-from scenebase.loaders.job import BadRecord, Job
 from scenebase.loaders.keys import document_key
 from scenebase.loaders.output import claim, file_name, graphs_in, output
 from scenebase.loaders.tokens import blocks, check_numbering, governor, joined, row, ten_columns
 from scenebase.schema import Document, Edge, Graph, Node, Record, Text
-
-ATTACHMENT = "attachment"
+from scenebase.schema.labels import ATTACHMENT
 
 
 def _recognise(head: Head) -> bool:
@@ -33,11 +32,11 @@ def caption_of(name: str) -> tuple[str, str]:
     return document_key("flickr", found[1]), found[2]
 
 
-def _read(file: InputFile, job: Job) -> Iterator[Record]:
+def _read(file: InputFile, context: LoadContext) -> Iterator[Record]:
     key, text_id = caption_of(file.stem)
     rows = [(number, ten_columns(number, line)) for block in blocks(file) for number, line in block]
     check_numbering(rows)
-    dataset = job.dataset("pp-flickr", file)
+    dataset = context.dataset("pp-flickr", file)
     content, spans = joined(columns[1] for _, columns in rows)
     text = Text(content, text_id, dataset)
     graph = Graph(kind="syntax", source=dataset, text=text.ref)
@@ -56,14 +55,14 @@ def _read(file: InputFile, job: Job) -> Iterator[Record]:
             node.extra["label"] = label
         if (chosen := governor(gold, len(rows), number)) is not None:
             attachments.append(Edge(position, ATTACHMENT, chosen))
-            job.count("attachments where the corpus's parser is wrong", chosen != head)
+            context.count("attachments where the corpus's parser is wrong", chosen != head)
         elif gold == "0":
             node.extra["attached_to_root"] = True
-            job.count("attachments to the root, which give no edge")
-    job.count("attachments read", len(attachments))
-    job.count("captions with several roots", len(graph.nodes) - len(graph.edges) > 1)
+            context.count("attachments to the root, which give no edge")
+    context.count("attachments read", len(attachments))
+    context.count("captions with several roots", len(graph.nodes) - len(graph.edges) > 1)
     graph.edges += attachments
-    yield Document(key, {dataset: job.split(file)}, texts=[text], graphs=[graph])
+    yield Document(key, {dataset: context.split(file)}, texts=[text], graphs=[graph])
 
 
 def caption_name(document: Document, graph: Graph) -> str:

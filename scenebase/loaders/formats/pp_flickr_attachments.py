@@ -9,19 +9,19 @@ from pathlib import Path
 
 import msgspec
 
+from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.files import InputFile
 from scenebase.loaders.format import Format, Head, each_file
-from scenebase.loaders.formats.pp_flickr import ATTACHMENT, caption_name, caption_of
-from scenebase.loaders.job import BadRecord, Job
+from scenebase.loaders.formats.pp_flickr import caption_name, caption_of
 from scenebase.loaders.jsonstream import json_members
 from scenebase.loaders.output import claim, graphs_in, output
-from scenebase.loaders.rows import column_name
 from scenebase.loaders.tokens import joined
 from scenebase.schema import Document, Edge, Graph, Node, Record, Text, text_ref
-
-PARSED = "parsed"
+from scenebase.schema.document import column_name
 
 # The published headings are the wrong way round: `hyp` is the human choice.
+from scenebase.schema.labels import ATTACHMENT, PARSED
+
 _WORDS = ("preposition", "hyp_governor", "gold_governor")
 _COLUMNS = {"id", "sentence", *_WORDS, *(f"{word}_index" for word in _WORDS)}
 _LANGUAGES = {
@@ -47,7 +47,7 @@ class _Translation(msgspec.Struct):
 
 
 def _caption(
-    name: str, words: list[str], attachments: list[_Attachment], dataset: str, job: Job
+    name: str, words: list[str], attachments: list[_Attachment], dataset: str, context: LoadContext
 ) -> Document:
     key, text_id = caption_of(name)
     content, spans = joined(words)
@@ -64,12 +64,12 @@ def _caption(
         if (beyond := max(preposition, chosen, parsed)) >= len(words):
             raise BadRecord(f"the index {beyond} is beyond the {len(words)} words")
         if min(preposition, chosen, parsed) < 0:
-            job.count("attachments with an unaligned word, which gets no edge")
+            context.count("attachments with an unaligned word, which gets no edge")
             graph.extra.setdefault("unaligned", []).append(msgspec.json.decode(_encode(attachment)))
         for label, head in ((PARSED, parsed), (ATTACHMENT, chosen)):
             if min(preposition, head) >= 0:
                 graph.edges.append(Edge(preposition, label, head))
-    job.count("attachments read", len(attachments))
+    context.count("attachments read", len(attachments))
     return Document(key, texts=[text], graphs=[graph])
 
 
@@ -81,16 +81,16 @@ def _recognise_tsv(head: Head) -> bool:
     return any(set(_headings(line)) >= _COLUMNS for line in head.lines[:20])
 
 
-def _read_tsv(file: InputFile, job: Job) -> Iterator[Record]:
+def _read_tsv(file: InputFile, context: LoadContext) -> Iterator[Record]:
     """The file does not quote, and captions hold quotation marks, so only tabs divide cells."""
-    dataset = job.dataset("pp-flickr-tsv", file)
+    dataset = context.dataset("pp-flickr-tsv", file)
     lines = ((number, line) for number, line in enumerate(file.lines(), 1) if not line.isspace())
     header = next(filter(_COLUMNS.issubset, (_headings(line) for _, line in lines)), None)
     if not header:
         raise BadRecord("no header was found", "Keep the published first line.")
     captions: dict[str, tuple[int, str, list[_Attachment]]] = {}
     for number, line in lines:
-        with job.guard(file, f"line {number}"):
+        with context.guard(file, f"line {number}"):
             cells = dict(zip(header, map(str.strip, line.split("\t")), strict=False))
             if not cells.keys() >= _COLUMNS:
                 raise BadRecord(f"the row has {len(cells)} cells and the header {len(header)}")
@@ -98,9 +98,9 @@ def _read_tsv(file: InputFile, job: Job) -> Iterator[Record]:
             attachment = _Attachment(*msgspec.convert(words, list[tuple[int, str]], strict=False))
             captions.setdefault(cells["id"], (number, cells["sentence"], []))[2].append(attachment)
     for name, (number, sentence, attachments) in captions.items():
-        with job.guard(file, f"line {number}"):
-            document = _caption(name, _tokens(sentence, attachments), attachments, dataset, job)
-            document.datasets[dataset] = job.split(file)
+        with context.guard(file, f"line {number}"):
+            document = _caption(name, _tokens(sentence, attachments), attachments, dataset, context)
+            document.datasets[dataset] = context.split(file)
             yield document
 
 
@@ -152,20 +152,20 @@ def _language(file: InputFile) -> str:
     raise BadRecord("it is not clear which language it is in", "Put fr or de in the file's name.")
 
 
-def _read_json(file: InputFile, job: Job) -> Iterator[Record]:
+def _read_json(file: InputFile, context: LoadContext) -> Iterator[Record]:
     language = _language(file)
-    dataset = job.dataset(f"pp-flickr-{language}", file)
+    dataset = context.dataset(f"pp-flickr-{language}", file)
     for place, name, raw in json_members(file):
-        with job.guard(file, place):
+        with context.guard(file, place):
             record = msgspec.json.decode(raw, type=_Translation)
             listed = record.attachments
             attachments = listed if isinstance(listed, list) else [listed]
-            document = _caption(name, record.words, attachments, dataset, job)
+            document = _caption(name, record.words, attachments, dataset, context)
             (text,), (graph,) = document.texts, document.graphs
             text.language = language
-            text.original = text_ref(job.options.dataset or "pp-flickr", text.id)
+            text.original = text_ref(context.options.dataset or "pp-flickr", text.id)
             text.id += f".{language}"
-            graph.text, document.datasets[dataset] = text.ref, job.split(file)
+            graph.text, document.datasets[dataset] = text.ref, context.split(file)
             yield document
 
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import msgspec
 
+from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.files import InputFile
 from scenebase.loaders.flows import language_of, report_shape, texts_of
 from scenebase.loaders.format import Format, Head, each_file
 from scenebase.loaders.grounding import Entry, Grounding, add_grounding, grounding_of
-from scenebase.loaders.job import BadRecord, Job
 from scenebase.loaders.jsonstream import json_records
 from scenebase.loaders.keys import document_key
 from scenebase.loaders.output import graphs_in, output
@@ -49,22 +49,22 @@ def _recognise(head: Head) -> bool:
     return head.has("steps", "nodes") or head.has("steps", "arcs")
 
 
-def _read(file: InputFile, job: Job) -> Iterator[Record]:
-    dataset = job.dataset("r-fg-bb", file)
+def _read(file: InputFile, context: LoadContext) -> Iterator[Record]:
+    dataset = context.dataset("r-fg-bb", file)
     for place, raw in json_records(file):
-        with job.guard(file, place):
+        with context.guard(file, place):
             recipe = msgspec.json.decode(raw, type=_Recipe)
             texts = _texts(recipe, dataset)
             document = Document(
                 document_key("recipe", str(recipe.id)),
-                {dataset: job.options.split or recipe.split},
+                {dataset: context.options.split or recipe.split},
                 texts=texts,
                 graphs=[_graph(recipe, {text.id: text for text in texts}, dataset)],
                 fields=recipe.fields,
                 kind="recipe",
             )
-            add_grounding(document, recipe, file, job)
-            report_shape(document.graphs[0], job)
+            add_grounding(document, recipe, file, context)
+            report_shape(document.graphs[0], context)
             yield document
 
 

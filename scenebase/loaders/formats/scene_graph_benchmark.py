@@ -6,10 +6,10 @@ from pathlib import PurePosixPath
 import msgspec
 from msgspec import Struct
 
+from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.detected import Corners, box_between, detected, label_at, picture_key
 from scenebase.loaders.files import InputFile, root_name
 from scenebase.loaders.format import Format, Head
-from scenebase.loaders.job import BadRecord, Job
 from scenebase.loaders.jsonstream import json_members, json_records, json_whole
 from scenebase.loaders.photos import is_there, picture_named
 from scenebase.schema import Edge, InputError, Node, Picture, Record
@@ -59,35 +59,39 @@ def read_info(file: InputFile) -> Info:
         raise InputError(file, None, str(error), "Run the detector again.") from error
 
 
-def _read(files: list[InputFile], job: Job) -> Iterator[Record]:
+def _read(files: list[InputFile], context: LoadContext) -> Iterator[Record]:
     infos = [file for file in files if _is_info(Head(file))]
     predictions = [file for file in files if file not in infos]
     if not predictions:
-        with job.guard(infos[0]):
-            if found := job.companion(infos[0], "custom_prediction.json"):
+        with context.guard(infos[0]):
+            if found := context.companion(infos[0], "custom_prediction.json"):
                 predictions = [found]
-            elif infos[0].path not in job.used:
+            elif infos[0].path not in context.used:
                 raise BadRecord("it holds no predictions", "Load custom_prediction.json with it.")
     for file in predictions:
-        with job.guard(file):
-            if not (info := job.companion(file, INFO) or (infos[0] if len(infos) == 1 else None)):
+        with context.guard(file):
+            if not (
+                info := context.companion(file, INFO) or (infos[0] if len(infos) == 1 else None)
+            ):
                 raise BadRecord("its images and labels are numbers", f"Put {INFO} beside it.")
-            yield from _read_predictions(file, read_info(info), job)
+            yield from _read_predictions(file, read_info(info), context)
 
 
-def _read_predictions(file: InputFile, info: Info, job: Job) -> Iterator[Record]:
-    dataset = job.dataset(root_name(file.root), file)
-    threshold = DEFAULT_THRESHOLD if job.options.threshold is None else job.options.threshold
-    pictures = _Pictures(file, job)
+def _read_predictions(file: InputFile, info: Info, context: LoadContext) -> Iterator[Record]:
+    dataset = context.dataset(root_name(file.root), file)
+    threshold = (
+        DEFAULT_THRESHOLD if context.options.threshold is None else context.options.threshold
+    )
+    pictures = _Pictures(file, context)
     for place, index, raw in json_members(file):
-        with job.guard(file, place):
+        with context.guard(file, place):
             if not index.isdecimal() or len(index) > 9 or int(index) >= len(info.idx_to_files):
                 raise BadRecord(f"{INFO} lists no such image", "Use the two files of one run.")
             path = info.idx_to_files[int(index)]
             key = picture_key(path, dataset)
             picture = pictures.find(path, key.partition(":")[2])
             nodes, edges = _graph(_decode(raw), info, picture)
-            document = detected(key, nodes, edges, dataset, threshold, job)
+            document = detected(key, nodes, edges, dataset, threshold, context)
             document.pictures.append(picture)
             yield document
 
@@ -126,26 +130,28 @@ def _scales(width: int, height: int) -> tuple[float, float]:
 class _Pictures:
     """Neither file has an image's size, so it comes from the store, image data or the picture."""
 
-    def __init__(self, file: InputFile, job: Job) -> None:
+    def __init__(self, file: InputFile, context: LoadContext) -> None:
         self.file = file
-        self.job = job
-        self.by_name = {each.name: each.path for each in job.files.get("pictures", ())}
+        self.context = context
+        self.by_name = {each.name: each.path for each in context.files.get("pictures", ())}
         self.sizes: dict[str, tuple[int, int]] = {}
-        given = [each for each in job.files.get("visual-genome", ()) if "image_data" in each.name]
-        for image_data in set(filter(None, [*given, job.companion(file, "image_data.json")])):
+        given = [
+            each for each in context.files.get("visual-genome", ()) if "image_data" in each.name
+        ]
+        for image_data in set(filter(None, [*given, context.companion(file, "image_data.json")])):
             for _, raw in json_records(image_data):
                 size = msgspec.json.decode(raw, type=_Size)
                 if size.width and size.height:
                     self.sizes[str(size.image_id or size.id)] = size.width, size.height
 
     def find(self, path: str, image_id: str) -> Picture:
-        stored = self.job.options.picture_size
+        stored = self.context.options.picture_size
         if size := (stored and stored(image_id)) or self.sizes.get(image_id):
             return Picture(width=size[0], height=size[1])
         name = PurePosixPath(path.replace("\\", "/")).name
         for candidate in (self.by_name.get(name), path, name):
-            if candidate and is_there(candidate, self.file, self.job):
-                picture = picture_named(candidate, self.file, self.job)
+            if candidate and is_there(candidate, self.file, self.context):
+                picture = picture_named(candidate, self.file, self.context)
                 if picture and picture.width:
                     return picture
         raise BadRecord(

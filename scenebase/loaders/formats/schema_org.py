@@ -7,10 +7,10 @@ from typing import Any
 
 import msgspec
 
+from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.files import InputFile, root_name
 from scenebase.loaders.flows import language_of
 from scenebase.loaders.format import Format, Head, each_file
-from scenebase.loaders.job import BadRecord, Job
 from scenebase.loaders.jsonstream import json_records
 from scenebase.loaders.keys import document_key
 from scenebase.loaders.photos import picture_named
@@ -54,26 +54,26 @@ def _recognise(head: Head) -> bool:
     return bool(head.opening and marked)
 
 
-def _read(file: InputFile, job: Job) -> Iterator[Record]:
-    dataset = job.dataset(root_name(file.root), file)
-    skipped = len(job.report.skipped)
+def _read(file: InputFile, context: LoadContext) -> Iterator[Record]:
+    dataset = context.dataset(root_name(file.root), file)
+    skipped = len(context.report.skipped)
     seen: dict[str, list[Text]] = {}
     for place, raw in json_records(file):
-        with job.guard(file, place):
+        with context.guard(file, place):
             for recipe in _recipes(msgspec.json.decode(raw)):
-                document = _document(recipe, dataset, file, job)
+                document = _document(recipe, dataset, file, context)
                 if seen.setdefault(document.key, document.texts) != document.texts:
                     raise BadRecord(
                         f"two recipes are called {document.id!r}", "Give each an identifier or url."
                     )
                 yield document
-    if len(job.report.skipped) == skipped:
-        job.report.origins.setdefault(dataset, set()).add(file.relative)
+    if len(context.report.skipped) == skipped:
+        context.report.origins.setdefault(dataset, set()).add(file.relative)
 
 
-def _document(recipe: Entry, dataset: str, file: InputFile, job: Job) -> Document:
+def _document(recipe: Entry, dataset: str, file: InputFile, context: LoadContext) -> Document:
     texts = _texts(recipe, dataset)
-    job.count("recipes without instructions", all(text.kind != "step" for text in texts))
+    context.count("recipes without instructions", all(text.kind != "step" for text in texts))
     # Many recipes are called "Pancakes", so a name alone does for an id only within its file.
     name = "-".join(re.findall(r"\w+", _plain(recipe.get("name")).lower()))[:200]
     own = name if file.given or name == file.stem.lower() else f"{name}-{content_id(file.relative)}"
@@ -81,7 +81,7 @@ def _document(recipe: Entry, dataset: str, file: InputFile, job: Job) -> Documen
     identifier = next((each for each in addresses if each and each[0] != "#"), own or file.stem)
     document = Document(
         document_key(dataset, identifier),
-        {dataset: job.options.split},
+        {dataset: context.options.split},
         texts=texts,
         fields={field: _plain(recipe[key]) for key, field in _FIELDS.items() if recipe.get(key)},
         kind="recipe",
@@ -90,7 +90,7 @@ def _document(recipe: Entry, dataset: str, file: InputFile, job: Job) -> Documen
         text.origin = file.relative
     steps = enumerate(_steps(recipe.get("recipeInstructions")), 1)
     for step, image in [(None, recipe.get("image")), *((n, image) for n, (_, image) in steps)]:
-        if (address := _address(image)) and (picture := picture_named(address, file, job)):
+        if (address := _address(image)) and (picture := picture_named(address, file, context)):
             picture.id, picture.step = str(step or ""), step
             document.pictures.append(picture)
     return document

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 import msgspec
 from msgspec import Struct
 
+from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.detected import Corners, box_between, detected, label_at
 from scenebase.loaders.files import InputFile, root_name
 from scenebase.loaders.format import Format, Head, each_file
 from scenebase.loaders.formats.scene_graph_benchmark import INFO, read_info
 from scenebase.loaders.formats.vrd import label_lists
-from scenebase.loaders.job import BadRecord, Job
 from scenebase.loaders.jsonstream import json_stream
 from scenebase.loaders.keys import document_key
 from scenebase.schema import Edge, InputError, Lookup, Node, Picture, Record
@@ -89,15 +89,15 @@ def _labels_in(lists: dict[str, list[str]]) -> Labels:
     return [things + stuff, predicates]
 
 
-def _find_labels(file: InputFile, job: Job) -> Labels:
-    if gold := job.files.get(GOLD.name):
+def _find_labels(file: InputFile, context: LoadContext) -> Labels:
+    if gold := context.files.get(GOLD.name):
         return _labels_in(_lists(gold[0]))
-    if job.options.labels:
-        return [job.options.labels["objects"], job.options.labels["predicates"]]
-    if info := job.companion(file, INFO):
+    if context.options.labels:
+        return [context.options.labels["objects"], context.options.labels["predicates"]]
+    if info := context.companion(file, INFO):
         names = read_info(info)
         return [names.ind_to_classes, names.ind_to_predicates]
-    if lists := label_lists(file, job):
+    if lists := label_lists(file, context):
         return lists
     raise BadRecord(
         "its labels are numbers, and nothing names them",
@@ -119,37 +119,39 @@ def _graph(
     return nodes, edges
 
 
-def _read(file: InputFile, job: Job) -> Iterator[Record]:
-    labels = _find_labels(file, job)
-    dataset = job.dataset(root_name(file.root), file)
+def _read(file: InputFile, context: LoadContext) -> Iterator[Record]:
+    labels = _find_labels(file, context)
+    dataset = context.dataset(root_name(file.root), file)
     for place, raw in _elements(file, "images"):
-        with job.guard(file, place):
+        with context.guard(file, place):
             image = msgspec.json.decode(raw, type=_Prediction, strict=False)
             if len(image.bboxes) != len(image.categories):
                 raise BadRecord("bboxes and categories differ in length")
             instances = image.annotation or list(map(_Instance, image.bboxes, image.categories))
             nodes, edges = _graph(instances, image.triplets, labels)
-            job.count("ng_triplets, left out", len(image.ng_triplets or ()))
-            yield detected(document_key(dataset, str(image.id)), nodes, edges, dataset, None, job)
+            context.count("ng_triplets, left out", len(image.ng_triplets or ()))
+            yield detected(
+                document_key(dataset, str(image.id)), nodes, edges, dataset, None, context
+            )
 
 
-def _read_gold(file: InputFile, job: Job) -> Iterator[Record]:
-    if FORMAT.name in job.files and job.options.dataset:
+def _read_gold(file: InputFile, context: LoadContext) -> Iterator[Record]:
+    if FORMAT.name in context.files and context.options.dataset:
         # Under one name, the truth would be mixed into the predictions.
-        job.count("ground truth files, used only for the names of labels")
+        context.count("ground truth files, used only for the names of labels")
         return
     lists = _lists(file)
     labels, tested = _labels_in(lists), set(lists.get("test_image_ids", ()))
-    dataset = job.dataset("openpsg", file)
+    dataset = context.dataset("openpsg", file)
     yield Lookup(dataset, "labels", {"objects": labels[0], "predicates": labels[1]})
     for place, raw in _elements(file, "data"):
-        with job.guard(file, place):
+        with context.guard(file, place):
             image = msgspec.json.decode(raw, type=_Truth)
             nodes, edges = _graph(image.annotations, image.relations, labels)
             key = document_key(dataset, str(image.image_id))
-            document = detected(key, nodes, edges, dataset, None, job)
+            document = detected(key, nodes, edges, dataset, None, context)
             split = "test" if str(image.image_id) in tested else "train"
-            document.datasets[dataset] = job.options.split or split
+            document.datasets[dataset] = context.options.split or split
             document.pictures.append(Picture(width=image.width, height=image.height))
             yield document
 

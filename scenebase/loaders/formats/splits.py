@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import msgspec
 
+from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.files import InputFile
 from scenebase.loaders.format import Format, Head, each_file
-from scenebase.loaders.job import BadRecord, Job
 from scenebase.loaders.jsonstream import json_whole
 from scenebase.loaders.rows import find_header, table_rows
 from scenebase.schema import InputError, Lookup, Record
@@ -28,7 +28,7 @@ def _recognise(head: Head) -> bool:
     )
 
 
-def _read(file: InputFile, job: Job) -> Iterator[Record]:
+def _read(file: InputFile, context: LoadContext) -> Iterator[Record]:
     head = Head(file)
     if head.starts_like(_NAMED_LISTS):
         lists = msgspec.json.decode(json_whole(file), type=dict[str, list[str | int]])
@@ -37,20 +37,20 @@ def _read(file: InputFile, job: Job) -> Iterator[Record]:
     elif head.opening:
         images = msgspec.json.decode(json_whole(file), type=list[int])
         dataset = "paragraphs"
-        entries = dict.fromkeys((f"vg:{image}" for image in images), _split_of(file, job))
+        entries = dict.fromkeys((f"vg:{image}" for image in images), _split_of(file, context))
     elif head.starts_like(r"\d"):
         names = [line.strip() for line in file.lines() if not line.isspace()]
         dataset = "multi30k" if names[0].endswith(".jpg") else "flickr30k-entities"
         keys = (f"flickr:{name.removesuffix('.jpg')}" for name in names)
-        entries = dict.fromkeys(keys, _split_of(file, job))
+        entries = dict.fromkeys(keys, _split_of(file, context))
     else:
-        dataset, entries = "flow-graphs", dict(_recipes(file, job))
-    job.count("split labels read", len(entries))
-    yield Lookup(job.dataset(dataset, file), "splits", entries)
+        dataset, entries = "flow-graphs", dict(_recipes(file, context))
+    context.count("split labels read", len(entries))
+    yield Lookup(context.dataset(dataset, file), "splits", entries)
 
 
-def _split_of(file: InputFile, job: Job) -> str:
-    if split := job.split(file):
+def _split_of(file: InputFile, context: LoadContext) -> str:
+    if split := context.split(file):
         return split
     raise BadRecord(
         "the name of this list of ids does not say which split it is",
@@ -58,10 +58,10 @@ def _split_of(file: InputFile, job: Job) -> str:
     )
 
 
-def _recipes(file: InputFile, job: Job) -> Iterator[tuple[str, str]]:
+def _recipes(file: InputFile, context: LoadContext) -> Iterator[tuple[str, str]]:
     for _, row in table_rows(file, _lists_recipes, "recipe and split"):
         if isinstance(row, InputError):
-            job.fail(row)
+            context.fail(row)
         elif row.get("split"):
             yield f"recipe:{row.get('recipe', '').rpartition('/')[2]}", row["split"].strip()
 

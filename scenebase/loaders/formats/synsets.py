@@ -5,10 +5,10 @@ from typing import Any
 
 import msgspec
 
+from scenebase.loaders.context import LoadContext
 from scenebase.loaders.files import InputFile
 from scenebase.loaders.format import Format, Head, each_file
 from scenebase.loaders.formats.visual_genome import DATASET
-from scenebase.loaders.job import Job
 from scenebase.loaders.jsonstream import json_whole
 from scenebase.schema import Lookup, Record
 
@@ -28,7 +28,7 @@ def _recognise(head: Head) -> bool:
     )
 
 
-def _read(file: InputFile, job: Job) -> Iterator[Record]:
+def _read(file: InputFile, context: LoadContext) -> Iterator[Record]:
     opening = Head(file).opening
     entries: dict[str, Any]
     if opening.startswith("["):
@@ -40,8 +40,8 @@ def _read(file: InputFile, job: Job) -> Iterator[Record]:
         name = f"{_named_kind(file) or _likely_kind(entries)}_synsets"
     else:
         name, entries = f"{_named_kind(file) or 'object'}_aliases", _aliases(file)
-    job.count(f"{name.replace('_', ' ')} read", len(entries))
-    yield Lookup(job.dataset(DATASET, file), name, entries)
+    context.count(f"{name.replace('_', ' ')} read", len(entries))
+    yield Lookup(context.dataset(DATASET, file), name, entries)
 
 
 def _named_kind(file: InputFile) -> str | None:

@@ -7,16 +7,16 @@ from typing import Any, cast
 
 import msgspec
 
+from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.files import InputFile, root_name
 from scenebase.loaders.format import Format, Head, each_file
-from scenebase.loaders.job import BadRecord, Job
 from scenebase.loaders.jsonstream import json_records
 from scenebase.loaders.keys import document_key
 from scenebase.loaders.photos import picture_named
-from scenebase.loaders.rows import column_name, find_header, table_rows, whole_id
+from scenebase.loaders.rows import find_header, table_rows, whole_id
 from scenebase.loaders.spelling import spelled_graph
 from scenebase.schema import Document, Graph, InputError, Record, Text
-from scenebase.schema.document import TextKind, content_id
+from scenebase.schema.document import TextKind, column_name, content_id
 
 Row = dict[str, Any]
 
@@ -43,34 +43,34 @@ def _recognise(head: Head) -> bool:
     return find_header(head.lines, _fits) is not None
 
 
-def _read(file: InputFile, job: Job) -> Iterator[Record]:
-    dataset = job.dataset(root_name(file.root), file)
+def _read(file: InputFile, context: LoadContext) -> Iterator[Record]:
+    dataset = context.dataset(root_name(file.root), file)
     # A first pass finds where each document ends, so that it is yielded whole and then forgotten.
     rows_left = Counter(_identifier(row) for _, row in _rows(file) if isinstance(row, dict))
     drafts: dict[str, _Draft] = {}
-    skipped = len(job.report.skipped)
+    skipped = len(context.report.skipped)
     for place, row in _rows(file):
         if isinstance(row, Exception):
-            with job.guard(file, place):
+            with context.guard(file, place):
                 raise row
             continue
         identifier = _identifier(row)
         rows_left[identifier] -= 1
-        with job.guard(file, place):
+        with context.guard(file, place):
             if not identifier:
                 raise BadRecord("the row has no id", "Give each row an id or an image.")
             if row.keys() == {"id"}:
-                job.count("rows with nothing but an id, left out")
+                context.count("rows with nothing but an id, left out")
             else:
-                draft = drafts.get(identifier) or _Draft(identifier, dataset, file, job)
+                draft = drafts.get(identifier) or _Draft(identifier, dataset, file, context)
                 draft.add(row)
                 drafts[identifier] = draft
         if not rows_left[identifier]:
             del rows_left[identifier]
             if identifier in drafts:
                 yield drafts.pop(identifier).finished()
-    if len(job.report.skipped) == skipped:
-        job.report.origins.setdefault(dataset, set()).add(file.relative)
+    if len(context.report.skipped) == skipped:
+        context.report.origins.setdefault(dataset, set()).add(file.relative)
 
 
 def _rows(file: InputFile) -> Iterator[tuple[str, Row | Exception]]:
@@ -111,11 +111,13 @@ def _string(row: Row, column: str) -> str:
 class _Draft:
     """A document that still has rows to come."""
 
-    def __init__(self, identifier: str, dataset: str, file: InputFile, job: Job) -> None:
+    def __init__(
+        self, identifier: str, dataset: str, file: InputFile, context: LoadContext
+    ) -> None:
         self.document = Document(document_key(dataset, identifier))
         self.dataset = dataset
         self.file = file
-        self.job = job
+        self.context = context
         self.splits: set[str | None] = set()
         self.texts: dict[str, Text] = {}
         self.images: dict[int | None, str] = {}
@@ -127,7 +129,7 @@ class _Draft:
         image, content, notation = (_string(row, name) for name in ("image", "text", "graph"))
         # An empty cell is a graph without nodes only where the row can mean nothing else.
         graph = spelled_graph(notation) if notation or (has_graph and not image + content) else None
-        split = self.job.options.split or _string(row, "split").lower() or None
+        split = self.context.options.split or _string(row, "split").lower() or None
         row.pop("split", None)
         kind, step = self._kind_and_step(row)
         if image:
@@ -165,7 +167,7 @@ class _Draft:
     def _add_picture(self, image: str, step: int | None) -> None:
         if step not in self.images:
             self.images[step] = image
-            if picture := picture_named(image, self.file, self.job):
+            if picture := picture_named(image, self.file, self.context):
                 picture.id, picture.step = "" if step is None else str(step), step
                 self.document.pictures.append(picture)
         elif self.images[step] != image:
@@ -179,7 +181,7 @@ class _Draft:
     ) -> Text:
         identifier = content_id(content if step is None else f"{step} {content}")
         language = _string(row, "language").lower() or "en"
-        self.job.count("repeated texts, kept once", identifier in self.texts)
+        self.context.count("repeated texts, kept once", identifier in self.texts)
         text = Text(content, identifier, self.dataset, kind, language, split, step)
         text.origin = self.file.relative
         return self.texts.setdefault(identifier, text)
@@ -200,7 +202,7 @@ class _Draft:
             if (first := self.document.fields.get(column)) is None:
                 self.document.fields[column] = None if cell == "" else cell
             elif cell not in (None, "", first):
-                self.job.count(f"rows whose {column!r} differs from their document's first")
+                self.context.count(f"rows whose {column!r} differs from their document's first")
                 if text:
                     text.extra[column] = cell
 

@@ -15,11 +15,10 @@ from typing import IO, Any
 import msgspec
 from msgspec import Struct
 
+from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.files import InputFile
 from scenebase.loaders.format import Format, Head
-from scenebase.loaders.job import BadRecord, Job
 from scenebase.loaders.jsonstream import json_records
-from scenebase.loaders.merging import join_parts
 from scenebase.loaders.output import claim, documents_in, output
 from scenebase.schema import (
     Attribute,
@@ -36,6 +35,7 @@ from scenebase.schema import (
     Text,
 )
 from scenebase.schema.document import content_id
+from scenebase.schema.merging import join_parts
 
 DATASET = "visual-genome"
 PARAGRAPHS = "paragraphs"
@@ -136,24 +136,26 @@ def _recognise(head: Head) -> bool:
     )
 
 
-def _read(files: list[InputFile], job: Job) -> Iterator[Record]:
+def _read(files: list[InputFile], context: LoadContext) -> Iterator[Record]:
     """The official files list images in one order, so reading them in step brings each image's
     parts together."""
     # Of two versions of a file the later counts, and only v1.4 has merged objects.
     files = sorted(files, key=lambda file: (Head(file).has("merged_object_ids"), file.path))
     for first in range(0, len(files), _OPEN_AT_ONCE):
-        readers = [_read_file(file, job) for file in files[first : first + _OPEN_AT_ONCE]]
+        readers = [_read_file(file, context) for file in files[first : first + _OPEN_AT_ONCE]]
         for step in zip_longest(*readers):
             documents = sorted(filter(None, step), key=attrgetter("key"))
             for _, same in groupby(documents, key=attrgetter("key")):
-                yield from _with_graphs_joined(list(same), job)
+                yield from _with_graphs_joined(list(same), context)
 
 
-def _with_graphs_joined(documents: list[Document], job: Job) -> list[Document]:
+def _with_graphs_joined(documents: list[Document], context: LoadContext) -> list[Document]:
     graphs = [graph for document in documents for graph in document.graphs if graph.parts]
     if len(graphs) > 1:
         distinct = {(graph.ref, *graph.parts) for graph in graphs}
-        job.count("records replaced by another version of their file", len(graphs) - len(distinct))
+        context.count(
+            "records replaced by another version of their file", len(graphs) - len(distinct)
+        )
         for document in documents:
             document.graphs = [graph for graph in document.graphs if not graph.parts]
         for _, parts in groupby(sorted(graphs, key=attrgetter("ref")), key=attrgetter("ref")):
@@ -161,22 +163,22 @@ def _with_graphs_joined(documents: list[Document], job: Job) -> list[Document]:
     return documents
 
 
-def _read_file(file: InputFile, job: Job) -> Iterator[Document]:
-    reader = _Reader(file, job)
+def _read_file(file: InputFile, context: LoadContext) -> Iterator[Document]:
+    reader = _Reader(file, context)
     # While ids run 1, 2, 3 and on, a closing record that lost its id can only be the next image.
     run: int | None = 0
     pending: tuple[str, _Image] | None = None
-    with job.guard(file):
+    with context.guard(file):
         for number, (place, raw) in enumerate(json_records(file)):
             if pending:
-                with job.guard(file, pending[0]):
+                with context.guard(file, pending[0]):
                     raise BadRecord("the record has no image_id")
                 pending = run = None
-            with job.guard(file, place):
+            with context.guard(file, place):
                 image = _decode(raw)
                 if number == 0:
                     for key in msgspec.json.decode(raw).keys() - _Image.__struct_fields__:
-                        job.count(f"files with the field {key!r}, which is not read")
+                        context.count(f"files with the field {key!r}, which is not read")
                 image_id = image.id if image.image_id is None else image.image_id
                 if image_id is None:
                     pending = place, image
@@ -184,18 +186,18 @@ def _read_file(file: InputFile, job: Job) -> Iterator[Document]:
                 run = run + 1 if run is not None and image_id == run + 1 else None
                 yield reader.document(image_id, image)
         if pending:
-            with job.guard(file, pending[0]):
+            with context.guard(file, pending[0]):
                 if run is None or run < 10:
                     raise BadRecord("the record has no image_id")
-                job.count(f"last records without an image id, taken for image {run + 1}")
+                context.count(f"last records without an image id, taken for image {run + 1}")
                 yield reader.document(run + 1, pending[1])
 
 
 class _Reader:
-    def __init__(self, file: InputFile, job: Job) -> None:
+    def __init__(self, file: InputFile, context: LoadContext) -> None:
         self.file = file
-        self.job = job
-        self.split = job.options.split
+        self.context = context
+        self.split = context.options.split
         self.version = ""
 
     def document(self, image_id: int | str, image: _Image) -> Document:
@@ -206,7 +208,7 @@ class _Reader:
         regions = regions.regions if isinstance(regions, _NestedRegions) else regions
         lists = (objects, image.attributes, image.relationships, regions)
         only_paragraph = image.paragraph is not None and not any(lists)
-        dataset = self.job.dataset(PARAGRAPHS if only_paragraph else DATASET, self.file)
+        dataset = self.context.dataset(PARAGRAPHS if only_paragraph else DATASET, self.file)
         document = Document(f"vg:{image_id}", {dataset: self.split})
         self._add_image_data(
             document, image.image if isinstance(image.image, _ImageData) else image
@@ -215,8 +217,8 @@ class _Reader:
             graph.source, graph.parts = dataset, [name]
             if name in ("scene_graphs", "attributes"):
                 counts = [len(node.attributes) for node in graph.nodes if node.names]
-                self.job.count("attributes read", sum(counts))
-                self.job.count("objects without attributes", counts.count(0))
+                self.context.count("attributes read", sum(counts))
+                self.context.count("objects without attributes", counts.count(0))
             document.graphs.append(graph)
         if regions:
             self._add_regions(document, regions, dataset)
@@ -251,7 +253,7 @@ class _Reader:
 
     def _graph(self, objects: list[_Object], relationships: list[_Relationship]) -> Graph:
         nodes = _nodes(objects)
-        self.job.count("objects without a synset", sum([not node.synsets for node in nodes]))
+        self.context.count("objects without a synset", sum([not node.synsets for node in nodes]))
         graph = Graph(nodes)
         if relationships:
             self._add_edges(graph, relationships)
@@ -281,7 +283,7 @@ class _Reader:
                 without_synset += 1
             identifier = each.id if each.relationship_id is None else each.relationship_id
             edges.append(Edge(subject, each.predicate, target, identifier, synsets))
-        self.job.count("relationships without a synset", without_synset)
+        self.context.count("relationships without a synset", without_synset)
 
     def _endpoint(
         self,
@@ -296,7 +298,7 @@ class _Reader:
             raise BadRecord("a relationship lacks its subject or object")
         else:
             node = Node(id=identifier)
-            self.job.count("dangling endpoints, kept as nameless nodes")
+            self.context.count("dangling endpoints, kept as nameless nodes")
         at = len(nodes) if node.id is None else position.setdefault(node.id, len(nodes))
         if at == len(nodes):
             nodes.append(node)
@@ -313,7 +315,7 @@ class _Reader:
             identifier = f"region-{number}" if given is None else str(given)
             if identifier in taken:
                 identifier += f"-{number}"
-                self.job.count("repeated region ids, kept apart")
+                self.context.count("repeated region ids, kept apart")
             taken.add(identifier)
             text = Text(region.phrase, identifier, dataset, "phrase")
             if region.x is not None:
@@ -327,7 +329,7 @@ class _Reader:
                 _point_at_words(graph, region.synsets or [], region.phrase)
                 document.graphs.append(graph)
             elif region.objects is not None:
-                self.job.count("regions without objects")
+                self.context.count("regions without objects")
 
 
 def _nodes(objects: list[_Object]) -> list[Node]:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import msgspec
 
+from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.files import InputFile
 from scenebase.loaders.format import Format, Head
-from scenebase.loaders.job import BadRecord, Job
 from scenebase.loaders.jsonstream import json_records
 from scenebase.schema import Document, Record, Text
 from scenebase.schema.document import content_id
@@ -26,26 +26,26 @@ def _recognise(head: Head) -> bool:
     return head.opening == "[[" and head.has("POS")
 
 
-def _read(files: list[InputFile], job: Job) -> Iterator[Record]:
+def _read(files: list[InputFile], context: LoadContext) -> Iterator[Record]:
     """The files repeat one another, so each image's distinct phrases are gathered first."""
     images: dict[str, dict[str, None]] = {}
     true = false = 0
     for file in files:
-        dataset = job.dataset("vl-checklist", file)
-        with job.guard(file):
+        dataset = context.dataset("vl-checklist", file)
+        with context.guard(file):
             for place, raw in json_records(file):
-                with job.guard(file, place):
+                with context.guard(file, place):
                     path, phrases = _decode(raw)
                     if not (image := _IMAGE_ID.search(path)):
                         raise BadRecord(f"{path[:80]!r} is not a Visual Genome picture")
                     images.setdefault(image[1], {}).update(dict.fromkeys(phrases.pos))
                     true += len(phrases.pos)
                     false += len(phrases.neg)
-    job.count("repeated texts, kept once", true - sum(map(len, images.values())))
-    job.count("false phrases, left out", false)
+    context.count("repeated texts, kept once", true - sum(map(len, images.values())))
+    context.count("false phrases, left out", false)
     for image_id, distinct in images.items():
         texts = [Text(phrase, content_id(phrase), dataset, "phrase") for phrase in distinct]
-        yield Document(f"vg:{image_id}", {dataset: job.options.split}, texts=texts)
+        yield Document(f"vg:{image_id}", {dataset: context.options.split}, texts=texts)
 
 
 FORMAT = Format("vl-checklist", _recognise, _read)

@@ -6,10 +6,10 @@ from pathlib import PurePosixPath
 import msgspec
 from msgspec import Struct
 
+from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.detected import label_at
 from scenebase.loaders.files import InputFile
 from scenebase.loaders.format import Format, Head, each_file
-from scenebase.loaders.job import BadRecord, Job
 from scenebase.loaders.jsonstream import json_members, json_whole
 from scenebase.loaders.keys import document_key
 from scenebase.schema import Document, Edge, Graph, InputError, LinkedBox, Node, Record
@@ -37,12 +37,12 @@ def _recognise(head: Head) -> bool:
     return head.opening == '{"' and head.has("predicate", "subject", "category", "bbox")
 
 
-def label_lists(file: InputFile, job: Job) -> list[list[str]] | None:
+def label_lists(file: InputFile, context: LoadContext) -> list[list[str]] | None:
     """The names of objects and of predicates, from beside a file or elsewhere in the load."""
     lists = []
     for name in LABEL_LISTS:
-        given = (each for each in job.files.get("vrd", ()) if each.name == name)
-        if not (found := job.companion(file, name) or next(given, None)):
+        given = (each for each in context.files.get("vrd", ()) if each.name == name)
+        if not (found := context.companion(file, name) or next(given, None)):
             return None
         try:
             lists.append(msgspec.json.decode(json_whole(found), type=list[str]))
@@ -52,17 +52,20 @@ def label_lists(file: InputFile, job: Job) -> list[list[str]] | None:
     return lists
 
 
-def _read(file: InputFile, job: Job) -> Iterator[Record]:
+def _read(file: InputFile, context: LoadContext) -> Iterator[Record]:
     if file.name in LABEL_LISTS:
-        if all(each.name in LABEL_LISTS for each in job.files["vrd"]) and file.path not in job.used:
+        if (
+            all(each.name in LABEL_LISTS for each in context.files["vrd"])
+            and file.path not in context.used
+        ):
             raise BadRecord("it only names labels", "Load it with the annotations that use them.")
         return
-    if not (labels := label_lists(file, job)):
+    if not (labels := label_lists(file, context)):
         raise BadRecord("its labels are numbers", f"Put {' and '.join(LABEL_LISTS)} beside it.")
     categories, predicates = labels
-    dataset, split = job.dataset("vrd", file), job.split(file)
+    dataset, split = context.dataset("vrd", file), context.split(file)
     for place, name, raw in json_members(file):
-        with job.guard(file, place):
+        with context.guard(file, place):
             # Objects have no ids, so one category in one box is one object.
             positions: dict[_Object, int] = {}
             edges = [
@@ -74,7 +77,7 @@ def _read(file: InputFile, job: Job) -> Iterator[Record]:
                 for each in _decode(raw)
             ]
             graph = Graph([_node(each, categories) for each in positions], edges, source=dataset)
-            job.count("graphs without objects", not edges)
+            context.count("graphs without objects", not edges)
             key = document_key("vrd", PurePosixPath(name).stem)
             yield Document(key, {dataset: split}, graphs=[graph], fields={"file_name": name})
 

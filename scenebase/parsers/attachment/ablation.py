@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 
-from scenebase.loaders.formats.pp_flickr import ATTACHMENT
 from scenebase.parsers.attachment.evidence import GROUPS, Choice
 from scenebase.parsers.attachment.parser import AttachmentParser
 from scenebase.parsers.attachment.tokens import tree_tokens
 from scenebase.schema import Graph
-from scenebase.schema.progress import progress
+from scenebase.schema.labels import ATTACHMENT
+from scenebase.support.batching import batched
+from scenebase.support.progress import progress
 
 _TREES_AT_ONCE = 2048
 
@@ -34,8 +34,7 @@ def solved_choices(
     parser: AttachmentParser, trees: Iterable[Graph]
 ) -> Iterator[tuple[Choice, int]]:
     """The choices that have a gold governor, with it."""
-    remaining = iter(progress(trees, label="Parsing", unit="texts"))
-    while some := list(islice(remaining, _TREES_AT_ONCE)):
+    for some in batched(progress(trees, label="Parsing", unit="texts"), _TREES_AT_ONCE):
         gold = [gold_of(tree) for tree in some]
         for number, choice in parser.choices([tree_tokens(tree) for tree in some]):
             if choice.preposition in gold[number]:

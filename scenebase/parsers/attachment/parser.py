@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenebase.loaders.formats.pp_flickr import ATTACHMENT
 from scenebase.parsers.attachment import candidates
 from scenebase.parsers.attachment.evidence import Choice, Weigher
 from scenebase.parsers.attachment.labels import AttachmentLabels
@@ -17,6 +16,7 @@ from scenebase.parsers.attachment.words import Splitter
 from scenebase.parsers.base import Parser
 from scenebase.parsers.folder import ModelFolder
 from scenebase.schema import Document, Edge, Graph, ScenebaseError
+from scenebase.schema.labels import ATTACHMENT
 
 _LIKELY = math.log(0.005)
 """A word at least so likely to be the governor is a candidate, even if its arc would cross."""

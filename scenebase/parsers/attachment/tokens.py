@@ -3,11 +3,11 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from scenebase.loaders.entities import MENTIONS, join_entities
-from scenebase.loaders.formats.pp_flickr import ATTACHMENT
 from scenebase.parsers.attachment.candidates import OBJECT
 from scenebase.parsers.attachment.words import Splitter, parts, sentence_ends
 from scenebase.schema import Document, Graph, Node, Span, Text
+from scenebase.schema.labels import ATTACHMENT, MENTIONS
+from scenebase.schema.mentions import join_entities
 
 _KEPT = ("lemma", "visual", "mention", "types")
 

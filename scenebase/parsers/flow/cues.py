@@ -57,8 +57,8 @@ class Cues:
             sums = counted.cumsum(0)
             return np.maximum(sums[high - 1, *column] - sums[low, *column], 0) * (low < high)
 
-        likeness = _likeness(words, entities) & ~itself
-        earlier = np.triu(likeness[1])
+        similarity = _similarity(words, entities) & ~itself
+        earlier = np.triu(similarity[1])
         actions = tags == self._numbers.get("Ac", -1)
         by_tag = np.eye(len(self._numbers), dtype=int)[tags]
         commas = np.cumsum([0, *(word in ",;、" for word in words.words[firsts[0] : lasts[-1]])])
@@ -73,16 +73,16 @@ class Cues:
             (between(by_tag, tags[second]).clip(max=2), 3),
             (np.digitize(firsts[high] - lasts[low] - 1, _GAPS) + 6 * onward, 12),
             ((commas[high] - commas[low]).clip(max=2), 3),
-            (between(likeness[1], second).clip(max=2), 3),
+            (between(similarity[1], second).clip(max=2), 3),
         ]
         named = earlier.astype(np.float32)
         flags = [
-            *likeness,
+            *similarity,
             together @ named > 0,
             same_step @ named > 0,
             tags == tags[:, None],
             itself,
-            together @ np.triu(likeness[2]).astype(np.float32) > 0,
+            together @ np.triu(similarity[2]).astype(np.float32) > 0,
         ]
         cues = [np.eye(size, dtype=bool)[value] for value, size in categories]
         cues += [flag[first, second, None] for flag in flags]
@@ -90,7 +90,7 @@ class Cues:
         own = [
             earlier.any(0),
             earlier.any(1),
-            np.triu(likeness[2]).any(0),
+            np.triu(similarity[2]).any(0),
             action_after,
             np.tril(together, -1) @ actions,
             np.triu(same_step, 1) @ actions,
@@ -100,12 +100,12 @@ class Cues:
             "entities": np.column_stack([by_tag, *own]).astype(np.float32),
             "pairs": np.column_stack([first, second]),
             "cues": np.hstack(cues).astype(np.float32),
-            "named": np.triu(likeness[1:]).astype(np.float32),
+            "named": np.triu(similarity[1:]).astype(np.float32),
         }
         return inputs, allowed[first, second] & (first != second)[:, None]
 
 
-def _likeness(words: Words, entities: Sequence[Entity]) -> NDArray[Any]:
+def _similarity(words: Words, entities: Sequence[Entity]) -> NDArray[Any]:
     """Which pairs of entities have the same words, the same last word, and any word in common."""
     stems = [[stem(word) for word in words.words[e.first : e.last + 1]] for e in entities]
     numbers: dict[str, int] = {}

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import groupby
 
+from scenebase.flows.passages import Passage
 from scenebase.parsers.flow.cues import stem
-from scenebase.parsers.flow.passages import Passage
 from scenebase.parsers.flow.words import Entity, Words
 from scenebase.schema import Edge, Graph
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from scenebase.flows.passages import Passage, Recipe, pasted_recipe, recipe_of
 from scenebase.parsers.base import Parser
 from scenebase.parsers.flow.ingredients import add_ingredients
 from scenebase.parsers.flow.language import check_language, language_in
-from scenebase.parsers.flow.passages import Passage, Recipe, pasted_recipe, recipe_of
 from scenebase.parsers.flow.reader import Reader
 from scenebase.parsers.flow.words import Entity, Words, split_words
 from scenebase.parsers.folder import ModelFolder

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from scenebase.parsers.flow.passages import Passage
+from scenebase.flows.passages import Passage
 from scenebase.parsers.pieces import Pieces
 from scenebase.schema import Node, Span
 

@@ -9,8 +9,8 @@ from msgspec import Struct
 from scenebase.lexicon.embedding import DIMENSIONS, embed
 from scenebase.parsers.grounding.crops import CropEncoder, Vector
 from scenebase.schema import Document, Graph
+from scenebase.schema.boxes import box_key, pooled
 from scenebase.scoring.grounding import Case, Events, Grounding, Linking
-from scenebase.scoring.links import box_key, pooled
 
 TASKS: dict[str, type[Grounding | Linking | Events]] = {
     "grounding": Grounding,

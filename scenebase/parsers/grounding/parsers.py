@@ -19,8 +19,8 @@ from scenebase.parsers.grounding.inputs import (
 )
 from scenebase.parsers.session import Session
 from scenebase.schema import Document, Graph, LinkedBox, ScenebaseError
+from scenebase.schema.boxes import box_key, node_key
 from scenebase.scoring.grounding import EVENTS, LINKS, WITHOUT_IMAGES, Case
-from scenebase.scoring.links import box_key, node_key
 
 
 class BoxParser(Parser):

@@ -48,10 +48,10 @@ def links(table: Array) -> list[tuple[int, int]]:
 def _by_word(first: Encoded, second: Encoded, shape: tuple[int, int]) -> Array:
     table = np.zeros(shape, np.float32)
     if first.words and second.words:
-        likeness = first.vectors @ second.vectors.T * _SHARPNESS
-        chances = _mutual(likeness)
+        similarity = first.vectors @ second.vectors.T * _SHARPNESS
+        chances = _mutual(similarity)
         for _ in range(_ROUNDS):
-            chances = _mutual(likeness + _support(chances))
+            chances = _mutual(similarity + _support(chances))
         np.maximum.at(table, np.ix_(first.words, second.words), chances)
     return table
 

@@ -4,15 +4,13 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from scenebase.loaders.entities import MENTIONS
-from scenebase.loaders.formats.pp_flickr import ATTACHMENT
-from scenebase.loaders.formats.pp_flickr_attachments import PARSED
 from scenebase.parsers.attachment.candidates import OBJECT, PREPOSITION_TAGS, kind_of
 from scenebase.parsers.projection.alignment import links
 from scenebase.parsers.projection.encoder import Array
 from scenebase.parsers.projection.languages import LANGUAGES, Language, plain
 from scenebase.parsers.projection.originals import Original
 from scenebase.schema import Edge, Graph, Node, Span, Text
+from scenebase.schema.labels import ATTACHMENT, MENTIONS, PARSED
 
 _LEAST = 0.1
 """A word that must go somewhere follows a weaker link than those that are listed."""

@@ -9,9 +9,8 @@ from itertools import accumulate
 
 from msgspec import Struct
 
-from scenebase.loaders.entities import MENTIONS
-from scenebase.loaders.formats.pp_flickr import ATTACHMENT
 from scenebase.schema import Document, Graph, Node, Span, Text
+from scenebase.schema.labels import ATTACHMENT, MENTIONS
 
 
 class Original(Struct):

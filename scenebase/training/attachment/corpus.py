@@ -2,12 +2,12 @@
 
 from collections import Counter
 
-from scenebase.loaders.formats.pp_flickr import ATTACHMENT
 from scenebase.parsers.attachment.candidates import PREPOSITION_TAGS
 from scenebase.parsers.attachment.trees import ROOT
 from scenebase.parsers.attachment.words import MAX_WORDS, as_read
 from scenebase.parsers.network import Heads
 from scenebase.schema import Graph
+from scenebase.schema.labels import ATTACHMENT
 from scenebase.training.examples import Example
 
 

@@ -23,12 +23,12 @@ def match_names(
     # Three edits would turn any short word into any other.
     longer = np.maximum.outer([len(noun) for noun in nouns], [len(name) for name in names])
     near = (edits <= MAX_EDITS) & (3 * edits <= longer)
-    likeness = np.stack([vectors[n] for n in nouns]) @ np.stack([vectors[n] for n in names]).T
+    similarity = np.stack([vectors[n] for n in nouns]) @ np.stack([vectors[n] for n in names]).T
     matched: dict[int, int] = {}
     for merit in (
         (edits == 0) * 1.0,
         near * (MAX_EDITS + 1 - edits),
-        likeness * (likeness >= MIN_SIMILARITY),
+        similarity * (similarity >= MIN_SIMILARITY),
     ):
         merit = merit * (1 - 1e-4 * np.arange(len(nouns)))[:, None]  # Ties go to the earlier noun.
         merit[list(matched)] = 0

@@ -8,8 +8,8 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from scenebase.parsers.flow.passages import recipe_of
-from scenebase.retrieval.flow_questions import texts_read
+from scenebase.flows.passages import recipe_of
+from scenebase.flows.recipe import texts_read
 from scenebase.schema import Document, Graph
 from scenebase.store import Filter, Snapshot
 from scenebase.training.data import DEV_SPLITS

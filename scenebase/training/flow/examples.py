@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from scenebase.flows.passages import Passage
 from scenebase.parsers.flow.cues import REACHES, stem
 from scenebase.parsers.flow.labels import FlowLabels
-from scenebase.parsers.flow.passages import Passage
 from scenebase.parsers.flow.words import Entity, Words, split_words
 from scenebase.schema import Graph
 from scenebase.schema.labels import short_label

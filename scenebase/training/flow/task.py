@@ -9,11 +9,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from scenebase.flows.passages import pasted_recipe, recipe_of
 from scenebase.parsers import load_parser
 from scenebase.parsers.flow.cues import MOST_ENTITIES, Cues
 from scenebase.parsers.flow.labels import ARCS_FILE, FlowLabels
 from scenebase.parsers.flow.language import language_in
-from scenebase.parsers.flow.passages import pasted_recipe, recipe_of
 from scenebase.parsers.flow.reader import entity_states
 from scenebase.parsers.flow.words import windows
 from scenebase.parsers.folder import ModelFolder

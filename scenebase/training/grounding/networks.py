@@ -81,12 +81,12 @@ class LinkingNetwork(_Classifiers):
 
     def forward(self, crops: Tensor, words: Tensor) -> tuple[Tensor, ...]:
         before, after = crops[:, : self._width], crops[:, self._width :]
-        likeness = 10 * (before * after).sum(1, keepdim=True)
+        similarity = 10 * (before * after).sum(1, keepdim=True)
         first, second = (
             self.narrow(functional.dropout(_spread(each), _DROPOUT, self.training))
             for each in (before, after)
         )
-        return self.classify(torch.cat([first * second, likeness, crops], 1), words)
+        return self.classify(torch.cat([first * second, similarity, crops], 1), words)
 
 
 class EventNetwork(_Classifiers):

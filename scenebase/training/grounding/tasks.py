@@ -16,9 +16,9 @@ from scenebase.parsers.folder import ModelFolder
 from scenebase.parsers.grounding.crops import ENCODER_FILE, CropEncoder
 from scenebase.parsers.grounding.inputs import GroundingLabels, Sheet, boxed_graphs, sheet_of
 from scenebase.schema import ScenebaseError
-from scenebase.schema.progress import progress
+from scenebase.schema.boxes import node_key
 from scenebase.scoring.grounding import EVENTS, LINKS
-from scenebase.scoring.links import node_key
+from scenebase.support.progress import progress
 from scenebase.training.flow.data import AnnotatedData
 from scenebase.training.grounding.encoder import frozen_encoder
 from scenebase.training.grounding.networks import EventNetwork, GroundingNetwork, LinkingNetwork

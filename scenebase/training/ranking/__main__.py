@@ -8,8 +8,8 @@ import msgspec
 
 from scenebase.lexicon import cache_folder
 from scenebase.parsers import load_parser
-from scenebase.retrieval.parses import ParseCache
-from scenebase.retrieval.vectors import MODEL_FOLDER, WordVectors
+from scenebase.retrieval.index.parse_cache import ParseCache
+from scenebase.retrieval.index.vectors import MODEL_FOLDER, WordVectors
 from scenebase.training.ranking.corpora import Corpora, read_corpora
 from scenebase.training.ranking.ranker import examples_of, fit_ranker
 from scenebase.training.ranking.tasks import ranking_tasks

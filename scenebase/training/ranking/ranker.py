@@ -7,17 +7,17 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import softmax
 
-from scenebase.retrieval.arrays import Array
-from scenebase.retrieval.candidates import gather_signals
-from scenebase.retrieval.collection import Collection
-from scenebase.retrieval.features import Features, describe
-from scenebase.retrieval.index import Index, Parse
-from scenebase.retrieval.likeness import Likeness
-from scenebase.retrieval.query import make_query
-from scenebase.retrieval.ranking import Weights, first_stage, query_length
-from scenebase.retrieval.vectors import WordVectors
+from scenebase.retrieval.index.arrays import Array
+from scenebase.retrieval.index.collection import Collection
+from scenebase.retrieval.index.index import Index, Parse
+from scenebase.retrieval.index.vectors import WordVectors
+from scenebase.retrieval.ranking.candidates import gather_signals
+from scenebase.retrieval.ranking.features import Features, describe
+from scenebase.retrieval.ranking.query import make_query
+from scenebase.retrieval.ranking.ranker import Weights, first_stage, query_length
+from scenebase.retrieval.ranking.similarity import Similarity
 from scenebase.schema import Text
-from scenebase.schema.progress import progress
+from scenebase.support.progress import progress
 from scenebase.training.ranking.tasks import Task
 
 # Meeting more of a query must never lower a score, whatever the training data suggests.
@@ -45,14 +45,14 @@ def examples_of(task: Task, vectors: WordVectors, parse: Parse) -> list[Example]
     for asked, key in progress(task.queries, label="Searching", unit="queries"):
         text = isinstance(asked, str)
         query = make_query(parse([Text(asked)])[0], [asked]) if text else make_query(asked)
-        likeness = Likeness(query, collection)
-        signals = gather_signals(query, likeness, collection)
+        similarity = Similarity(query, collection)
+        signals = gather_signals(query, similarity, collection)
         found, *_ = first_stage(query, collection, signals, _GUESS, _FIRST_STAGE_CANDIDATES)
         if len(found) > _CANDIDATES and row_of.get(key, -1) in found[: 3 * _CANDIDATES]:
             rows = np.append(row_of[key], found[found != row_of[key]])
             rows = np.pad(rows, (0, _FIRST_STAGE_CANDIDATES - len(rows)), "edge")
             first = np.stack([signals.words[rows], signals.pairs[rows], signals.topic[rows]], 1)
-            features = describe(query, likeness, collection, signals, rows[:_CANDIDATES])
+            features = describe(query, similarity, collection, signals, rows[:_CANDIDATES])
             examples.append(Example(first, features, query_length(query)))
     return examples
 

@@ -10,10 +10,10 @@ import torch
 from torch.nn.functional import cross_entropy, embedding_bag, normalize
 
 from scenebase.lexicon import embedding
-from scenebase.retrieval.arrays import Floats
-from scenebase.retrieval.vectors import DIMENSIONS, TOPIC, UNKNOWN, WordVectors
-from scenebase.retrieval.words import read, terms
-from scenebase.schema.progress import progress
+from scenebase.retrieval.index.analyzer import read, terms
+from scenebase.retrieval.index.arrays import Floats
+from scenebase.retrieval.index.vectors import DIMENSIONS, TOPIC, UNKNOWN, WordVectors
+from scenebase.support.progress import progress
 
 Descriptions = Sequence[str]
 """The sentences or phrases that describe one picture."""

@@ -11,7 +11,7 @@ from scenebase.parsers.scene.labels import PRONOUNS, Vocabulary
 from scenebase.parsers.scene.sentences import split_sentences, split_words
 from scenebase.parsers.scene.spelling import speller
 from scenebase.schema import Graph
-from scenebase.schema.progress import progress
+from scenebase.support.progress import progress
 from scenebase.training.examples import Example
 from scenebase.training.scene.alignment import Aligner, names_of
 from scenebase.training.scene.mentions import Paraphrases, Phrases, squash

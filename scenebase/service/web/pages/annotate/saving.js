@@ -6,7 +6,7 @@ import { session } from "../../core/session.js";
 import { fill } from "../../core/states.js";
 import { GRAPH, plainGraph } from "../../parts/fields.js";
 import { editable, storable } from "./draft.js";
-import { Keeper } from "./keeper.js";
+import { Autosave } from "./autosave.js";
 
 const SAVE = `mutation ($document: String!, $annotator: String!, $graph: GraphInput!, $text: String, $version: String) {
   saveAnnotation(document: $document, annotator: $annotator, graph: $graph, text: $text, version: $version) { version }
@@ -34,8 +34,8 @@ export class Saver {
   /** `stored` is the annotation that the draft starts from, if there is one. */
   constructor(target, draft, stored, signal) {
     Object.assign(this, { target, draft, version: stored?.version ?? null, saved: draft.graph });
-    this.keeper = new Keeper(`scenebase draft ${JSON.stringify(target)}`);
-    const kept = this.keeper.read();
+    this.autosave = new Autosave(`scenebase draft ${JSON.stringify(target)}`);
+    const kept = this.autosave.read();
     if (kept) {
       this.version = kept.version;
       draft.edit((graph) => void Object.assign(graph, kept.graph));
@@ -47,7 +47,7 @@ export class Saver {
     // Undoing such changes leads back to the stored graph, and so to its version.
     this.savedVersion = stored?.version ?? null;
     draft.addEventListener("edit", () => this.#keep());
-    addEventListener("beforeunload", (event) => this.keeper.failed && event.preventDefault(), {
+    addEventListener("beforeunload", (event) => this.autosave.failed && event.preventDefault(), {
       signal,
     });
     this.#report();
@@ -112,10 +112,10 @@ export class Saver {
   }
 
   #keep() {
-    if (this.changed) this.keeper.write({ version: this.version, graph: this.draft.graph });
+    if (this.changed) this.autosave.write({ version: this.version, graph: this.draft.graph });
     else {
       this.version = this.savedVersion;
-      this.keeper.drop();
+      this.autosave.drop();
     }
     this.#report();
   }

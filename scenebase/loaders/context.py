@@ -1,0 +1,126 @@
+"""What the readers of one load share: options, the report, and the other files."""
+
+import re
+from contextlib import ExitStack
+from pathlib import Path
+from types import TracebackType
+
+import msgspec
+
+from scenebase.loaders.files import InputFile, find_files
+from scenebase.loaders.options import LoadReport, ReadOptions
+from scenebase.schema import InputError
+from scenebase.schema.notation import NotationError
+from scenebase.support.lazy import cached_property
+
+_SPLIT = re.compile(r"(?<![a-z])(train|dev|valid|val|test)(?:ing|ation)?(?![a-z])")
+_REMEDY = "Correct it, or pass --skip-bad to load the rest."
+
+
+class BadRecord(Exception):
+    """A record is malformed. The guard around it adds its place."""
+
+    def __init__(self, problem: str, remedy: str = _REMEDY, line: int | None = None) -> None:
+        super().__init__(problem)
+        self.remedy = remedy
+        self.line = line
+
+
+class LoadContext:
+    def __init__(self, options: ReadOptions, report: LoadReport, cleanup: ExitStack) -> None:
+        self.options = options
+        self.report = report
+        self.files: dict[str, list[InputFile]] = {}
+        """By the name of their format."""
+        self.format = ""
+        """The one being read."""
+        self.used: set[str] = set()
+        """Paths of the files that a reader took as companions of its own."""
+        self.seen: set[str] = set()
+        self.unknown: list[InputFile] = []
+        self._cleanup = cleanup
+
+    def count(self, label: str, number: int = 1) -> None:
+        if number:
+            self.report.counts[label] += number
+
+    def dataset(self, default: str, file: InputFile) -> str:
+        """The dataset that a file feeds; asking puts the file in the report."""
+        name = self.options.dataset or default
+        fed_by = self.report.files.setdefault(name, [])
+        if (entry := (str(file.root), self.format)) not in fed_by:
+            fed_by.append(entry)
+        return name
+
+    def split(self, file: InputFile) -> str | None:
+        """The split that the name of a corpus's file gives, or else that of its archive."""
+        names = [file.name, *file.archives]
+        found = next(filter(None, (_SPLIT.search(name.lower()) for name in names)), None)
+        return self.options.split or (found[1] if found else None)
+
+    def guard(self, file: InputFile, place: str | None = None) -> "_Guard":
+        """Turns what goes wrong with a record, or a whole file, into an error or a skip."""
+        return _Guard(self, file, place)
+
+    def fail(self, error: InputError, *, ends_file: bool = False) -> None:
+        if not self.options.skip_bad:
+            raise error
+        message = str(error).removesuffix(f" {_REMEDY}")
+        self.report.skipped.append(message + " The rest of the file was not read." * ends_file)
+        self.count("records or files skipped")
+
+    @cached_property
+    def by_path(self) -> dict[str, InputFile]:
+        """Every file of the load, by its path without the suffixes of compression."""
+        files = [*self.unknown, *(file for files in self.files.values() for file in files)]
+        return {file.beside(file.name): file for file in files}
+
+    def companion(self, file: InputFile, name: str) -> InputFile | None:
+        """A file of a fixed name that belongs with `file`, even if the user gave only that one."""
+        path = file.beside(name)
+        found = self.by_path.get(path)
+        for candidate in () if found or file.packed else (Path(path), Path(f"{path}.gz")):
+            if not found and candidate.is_file():
+                first = next(find_files(candidate, self._cleanup), None)
+                if isinstance(first, InputError):
+                    raise first
+                found = first
+        if found:
+            self.used.add(found.path)
+        return found
+
+
+class _Guard:
+    __slots__ = ("file", "context", "place")
+
+    def __init__(self, context: LoadContext, file: InputFile, place: str | None) -> None:
+        self.context = context
+        self.file = file
+        self.place = place
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(
+        self, kind: object, error: BaseException | None, trace: TracebackType | None
+    ) -> bool:
+        place = self.place
+        match error:
+            case InputError():
+                self.context.fail(error, ends_file=not place)
+                return True
+            case BadRecord():
+                problem, remedy = str(error), error.remedy
+                place = f"line {error.line}" if error.line else place
+            case msgspec.DecodeError() if "invalid character" in str(error):
+                problem, remedy = f"{error}; JSON has null, but no NaN or None", _REMEDY
+            case msgspec.DecodeError() | NotationError():
+                problem, remedy = str(error), _REMEDY
+            case UnicodeError():
+                problem, remedy = "the text is not UTF-8", "Save the file as UTF-8."
+            case RecursionError():
+                problem, remedy = "values are nested too deeply", _REMEDY
+            case _:
+                return False
+        self.context.fail(InputError(self.file, place, problem, remedy), ends_file=not self.place)
+        return True

@@ -1,0 +1,248 @@
+"""Queries for what the store holds."""
+
+from typing import Any
+
+import strawberry
+from strawberry import Parent
+from strawberry.scalars import JSON
+
+from scenebase import schema, store
+from scenebase.library.browsing import totals
+from scenebase.service.graphql.context import Info
+from scenebase.service.graphql.paging import PAGE, Connection, connection, list_connection
+from scenebase.service.graphql.types import (
+    Document,
+    Edge,
+    Graph,
+    Node,
+    PlacedEdge,
+    PlacedNode,
+    Text,
+    document_named,
+    having,
+    returns,
+)
+
+
+@strawberry.input
+class FieldValue:
+    name: str
+    value: str
+
+
+@strawberry.input(description="Every condition that is given must hold.")
+class Filter:
+    keys: list[str] | None = None
+    documents: list[str] | None = strawberry.field(default=None, description="Documents' keys.")
+    dataset: str | None = None
+    run: str | None = None
+    split: str | None = None
+    kind: str | None = None
+    language: str | None = strawberry.field(default=None, description="Of texts.")
+    fields: list[FieldValue] | None = strawberry.field(
+        default=None, description="Values of the document's own fields."
+    )
+
+
+def selection(info: Info, given: Filter | None, model: type) -> store.Filter:
+    given = given or Filter()
+    if given.dataset and given.run:
+        raise schema.ScenebaseError("Filter by a dataset or by a run, not by both.")
+    if given.run and model is schema.Text:
+        raise schema.ScenebaseError("A run has no texts. Ask for its graphs, and their `text`.")
+    if given.language and model is not schema.Text:
+        raise schema.ScenebaseError("Only texts can be filtered by language.")
+    if source := given.dataset or given.run:
+        info.context.snapshot.source(source, "run" if given.run else "dataset")
+    for listed in (given.keys, given.documents, given.fields):
+        info.context.limits.check("page_size", len(listed or ()))
+    fields = {each.name: each.value for each in given.fields or ()}
+    return store.Filter(
+        given.keys, given.documents, source, given.split, given.kind, given.language, fields
+    )
+
+
+@strawberry.type
+class Totals:
+    documents: int
+    texts: int
+    graphs: int
+    nodes: int
+    edges: int
+    commit: int = strawberry.field(description="Rises with each change to the store.")
+
+
+@strawberry.type
+class Count:
+    name: str
+    count: int
+
+
+@strawberry.type
+class Holdings:
+    texts: int
+    graphs: int
+    nodes: int
+    edges: int
+
+    @strawberry.field(description="Texts in each split; where there are none, graphs.")
+    @staticmethod
+    def splits(counts: Parent[Any]) -> list[Count]:
+        return [Count(name=name, count=count) for name, count in sorted(counts.splits.items())]
+
+
+@strawberry.interface
+class Source:
+    name: str
+
+    @returns(Holdings)
+    @staticmethod
+    def counts(source: Parent[schema.Source], info: Info) -> Any:
+        return info.context.counts[source.name]
+
+    @strawberry.field(description="What its latest load read, repaired and skipped.")
+    @staticmethod
+    def report(source: Parent[schema.Source]) -> list[Count]:
+        return [Count(name=name, count=count) for name, count in source.report.items()]
+
+    @classmethod
+    def is_type_of(cls, source: schema.Source, _: object) -> bool:
+        return source.role == cls.__name__.lower()
+
+
+@strawberry.type(description="Texts and graphs that were loaded under one name.")
+class Dataset(Source):
+    pass
+
+
+@strawberry.type(description="Predicted graphs for a dataset.")
+class Run(Source):
+    dataset: str | None
+    split: str | None
+    parser: str | None
+    settings: JSON
+
+
+def _records(info: Info, model: Any, given: Filter | None, first: int, after: str | None) -> Any:
+    snapshot, chosen = info.context.snapshot, selection(info, given, model)
+
+    def read(start: int, limit: int) -> list[tuple[int, Any]]:
+        page = snapshot.page(model, chosen, start, limit)
+        info.context.expect(r.key if model is schema.Document else r.document for _, r in page)
+        return page
+
+    return connection(info, first, after, read, lambda: snapshot.count(model, chosen))
+
+
+def _parts(
+    info: Info,
+    parts: store.NodeFilter | store.EdgeFilter,
+    graphs: Filter | None,
+    first: int,
+    after: str | None,
+) -> Any:
+    snapshot, chosen = info.context.snapshot, selection(info, graphs, schema.Graph)
+    placed = PlacedNode if isinstance(parts, store.NodeFilter) else PlacedEdge
+
+    def read(start: int, limit: int) -> list[tuple[int, Any]]:
+        page = snapshot.page_elements(parts, chosen, start, limit)
+        info.context.expect(graph.document for _, graph, _ in page)
+        return [(position, placed(graph, index)) for position, graph, index in page]
+
+    return connection(info, first, after, read, lambda: snapshot.count_elements(parts, chosen))
+
+
+def _sources(info: Info, role: str) -> list[schema.Source]:
+    return [source for source in info.context.snapshot.sources() if source.role == role]
+
+
+@strawberry.type
+class BrowsingQuery:
+    @strawberry.field
+    def info(self, info: Info) -> Totals:
+        snapshot = info.context.snapshot
+        return Totals(**totals(snapshot, info.context.counts), commit=snapshot.commit)
+
+    @returns(Document | None)
+    def document(self, info: Info, key: str) -> Any:
+        return document_named(info, key)
+
+    @returns(Text | None)
+    def text(self, info: Info, key: str) -> Any:
+        return next(info.context.snapshot.texts(store.Filter(keys=[key])), None)
+
+    @returns(Graph | None)
+    def graph(self, info: Info, key: str) -> Any:
+        return next(info.context.snapshot.graphs(store.Filter(keys=[key])), None)
+
+    @returns(Dataset | None)
+    def dataset(self, info: Info, name: str) -> Any:
+        return next((each for each in _sources(info, "dataset") if each.name == name), None)
+
+    @returns(Run | None)
+    def run(self, info: Info, name: str) -> Any:
+        return next((each for each in _sources(info, "run") if each.name == name), None)
+
+    @returns(Connection[Document], "In load order.")
+    def documents(
+        self, info: Info, filter: Filter | None = None, first: int = PAGE, after: str | None = None
+    ) -> Any:
+        return _records(info, schema.Document, filter, first, after)
+
+    @returns(Connection[Text], "In load order.")
+    def texts(
+        self, info: Info, filter: Filter | None = None, first: int = PAGE, after: str | None = None
+    ) -> Any:
+        return _records(info, schema.Text, filter, first, after)
+
+    @returns(Connection[Graph], "In load order.")
+    def graphs(
+        self, info: Info, filter: Filter | None = None, first: int = PAGE, after: str | None = None
+    ) -> Any:
+        return _records(info, schema.Graph, filter, first, after)
+
+    @returns(Connection[Node], "By first name, first synset and attribute; `filter` picks graphs.")
+    def nodes(
+        self,
+        info: Info,
+        name: str | None = None,
+        synset: str | None = None,
+        attribute: str | None = None,
+        filter: Filter | None = None,
+        first: int = PAGE,
+        after: str | None = None,
+    ) -> Any:
+        return _parts(info, store.NodeFilter(name, synset, attribute), filter, first, after)
+
+    @returns(Connection[Edge], "By label, first synset and ends' names; `filter` picks graphs.")
+    def edges(
+        self,
+        info: Info,
+        label: str | None = None,
+        synset: str | None = None,
+        subject: str | None = None,
+        object: str | None = None,
+        filter: Filter | None = None,
+        first: int = PAGE,
+        after: str | None = None,
+    ) -> Any:
+        return _parts(info, store.EdgeFilter(label, synset, subject, object), filter, first, after)
+
+    @returns(Connection[Dataset])
+    def datasets(
+        self, info: Info, name_contains: str = "", first: int = PAGE, after: str | None = None
+    ) -> Any:
+        datasets = [each for each in _sources(info, "dataset") if name_contains in each.name]
+        return list_connection(info, first, after, datasets)
+
+    @returns(Connection[Run])
+    def runs(
+        self,
+        info: Info,
+        dataset: str | None = None,
+        parser: str | None = None,
+        first: int = PAGE,
+        after: str | None = None,
+    ) -> Any:
+        runs = having(_sources(info, "run"), dataset=dataset, parser=parser)
+        return list_connection(info, first, after, runs)

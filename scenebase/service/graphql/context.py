@@ -1,0 +1,97 @@
+"""What the resolvers of one request share.
+
+A request runs on one worker thread, so resolvers are plain functions and may block.
+"""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from typing import Generic, TypeVar
+
+import msgspec
+import strawberry
+
+from scenebase.library.api import Library
+from scenebase.library.browsing import Counts, counts_by_source
+from scenebase.schema import Document, Graph, Text
+from scenebase.service.jobs import Jobs
+from scenebase.service.limits import Limits
+from scenebase.store import Filter, Snapshot
+from scenebase.support.lazy import cached_property
+
+T = TypeVar("T", Document, Text, Graph)
+Items = TypeVar("Items", bound=Sequence[object])
+Value = TypeVar("Value")
+
+_CHARACTERS_PER_ITEM = 200
+
+
+class Context:
+    def __init__(self, library: Library, jobs: Jobs, limits: Limits) -> None:
+        self.library = library
+        self.jobs = jobs
+        self.limits = limits
+        self._started = time.monotonic()
+        self._items = 0
+        self._expected: set[str] = set()
+        self.refresh()
+
+    def refresh(self) -> None:
+        """After a mutation, read on from the commit that it made."""
+        for cached in ("snapshot", "reader", "counts"):
+            vars(self).pop(cached, None)
+        self.documents = _ByDocument(self._expected, lambda keys: self.snapshot.documents(keys))
+        self.texts = _ByDocument(self._expected, lambda keys: self.snapshot.texts(keys))
+        self.graphs = _ByDocument(self._expected, lambda keys: self.snapshot.graphs(keys))
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        return self.library.snapshot()
+
+    @cached_property
+    def reader(self) -> Library:
+        """The library at this request's commit. Mutations use `library`."""
+        return self.library.at(self.snapshot)
+
+    @cached_property
+    def counts(self) -> dict[str, Counts]:
+        return counts_by_source(self.snapshot)
+
+    def expect(self, document_keys: Iterable[str]) -> None:
+        """Name a page's documents, so that what is asked of one is read for all in one query."""
+        self._expected.update(document_keys)
+
+    def spend(self, items: Items) -> Items:
+        """Count a list that is about to be returned against the request's limits."""
+        self._items += len(items)
+        self.limits.check("items", self._items)
+        self.limits.check("seconds", time.monotonic() - self._started)
+        return items
+
+    def weigh(self, value: Value) -> Value:
+        """The same for a long text or JSON value, which nested fields could repeat many times."""
+        if value:
+            size = len(value if isinstance(value, str) else msgspec.json.encode(value))
+            self.spend(range(size // _CHARACTERS_PER_ITEM))
+        return value
+
+
+class _ByDocument(Generic[T]):
+    def __init__(self, expected: set[str], read: Callable[[Filter], Iterable[T]]) -> None:
+        self._expected = expected
+        self._read: Callable[[Filter], Iterable[T]] = read
+        self._found: dict[str, list[T]] = {}
+
+    def __getitem__(self, document: str) -> list[T]:
+        if document not in self._found:
+            keys = (self._expected | {document}) - self._found.keys()
+            found: dict[str, list[T]] = defaultdict(list)
+            for record in self._read(Filter(documents=list(keys))):
+                found[record.key if isinstance(record, Document) else record.document].append(
+                    record
+                )
+            self._found |= {key: found[key] for key in keys}
+        return self._found[document]
+
+
+Info = strawberry.Info[Context, None]

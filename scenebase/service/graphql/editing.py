@@ -1,0 +1,135 @@
+"""Mutations that store a text or a graph."""
+
+import dataclasses
+from typing import Any
+
+import msgspec
+import strawberry
+from strawberry.scalars import JSON
+
+from scenebase import schema, store
+from scenebase.schema.notation import parse_graph
+from scenebase.service.graphql.context import Info
+from scenebase.service.graphql.types import Graph, Text, returns
+
+
+@strawberry.input
+class SpanInput:
+    start: int
+    end: int
+    text: str | None = None
+
+
+@strawberry.input
+class BoxInput:
+    x: float
+    y: float
+    width: float
+    height: float
+    id: str | None = None
+    picture: str | None = None
+    author: str | None = None
+    state: str | None = None
+
+
+@strawberry.input
+class AttributeInput:
+    name: str
+    synset: str | None = None
+    span: SpanInput | None = None
+    score: float | None = None
+
+
+@strawberry.input
+class NodeInput:
+    names: list[str]
+    id: str | None = None
+    synsets: list[str] | None = None
+    attributes: list[AttributeInput] | None = None
+    boxes: list[BoxInput] | None = None
+    spans: list[SpanInput] | None = None
+    tag: str | None = None
+    count: int | None = None
+    score: float | None = None
+    chain: str | None = None
+    negated: bool | None = None
+    extra: JSON | None = None
+
+
+@strawberry.input(description="`subject` and `object` are positions in `nodes`, from 0.")
+class EdgeInput:
+    subject: int
+    label: str
+    object: int
+    id: str | None = None
+    synsets: list[str] | None = None
+    spans: list[SpanInput] | None = None
+    score: float | None = None
+    extra: JSON | None = None
+
+
+@strawberry.input
+class GraphInput:
+    nodes: list[NodeInput]
+    edges: list[EdgeInput] | None = None
+    boxes: list[BoxInput] | None = None
+    kind: str | None = None
+    extra: JSON | None = None
+
+
+def graph_from(info: Info, graph: GraphInput | None, notation: str | None) -> schema.Graph:
+    if (graph is None) == (notation is None):
+        raise schema.ScenebaseError("Give either `graph` or `notation`.")
+    try:
+        made = (
+            msgspec.convert(_given(graph), schema.Graph) if graph else parse_graph(notation or "")
+        )
+    except msgspec.ValidationError as error:
+        raise schema.ScenebaseError(f"The graph is not valid: {error}.") from error
+    info.context.limits.check("graph_size", len(made.nodes) + len(made.edges))
+    return made
+
+
+def _given(value: Any) -> Any:
+    """An input as plain values, without the fields that were left out."""
+    if isinstance(value, list):
+        return [_given(item) for item in value]
+    if dataclasses.is_dataclass(value):
+        return {name: _given(item) for name, item in vars(value).items() if item is not None}
+    return value
+
+
+@strawberry.type
+class EditingMutation:
+    @returns(Text, "Add a text, or replace the one of that `id`. Makes a new document or dataset.")
+    def store_text(
+        self,
+        info: Info,
+        document: str,
+        dataset: str,
+        content: str,
+        id: str | None = None,
+        kind: str = "caption",
+        language: str = "en",
+        split: str | None = None,
+    ) -> Any:
+        info.context.limits.check("text_length", len(content))
+        given: dict[str, Any] = {"id": id, "kind": kind, "language": language, "split": split}
+        text = info.context.library.store_text(document, content, dataset=dataset, **given)
+        info.context.refresh()
+        return next(info.context.snapshot.texts(store.Filter(keys=[text.key])), text)
+
+    @returns(Graph, "Store a source's graph of a document, or of its text with the ref `text`.")
+    def store_graph(
+        self,
+        info: Info,
+        document: str,
+        source: str,
+        graph: GraphInput | None = None,
+        notation: str | None = None,
+        text: str | None = None,
+    ) -> Any:
+        given = graph_from(info, graph, notation)
+        stored = info.context.library.store_graph(document, given, source=source, text=text)
+        info.context.refresh()
+        return next(info.context.snapshot.graphs(store.Filter(keys=[stored.key])), stored)
