@@ -2,6 +2,7 @@
 
 import signal
 import socket
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -37,6 +38,13 @@ def _limits(context: click.Context, option: click.Parameter, given: tuple[str, .
 @click.option(
     "--limit", "limits", multiple=True, metavar="NAME=N", callback=_limits, help="Change a limit."
 )
+@click.option(
+    "--allow-origin",
+    "origins",
+    multiple=True,
+    metavar="URL",
+    help="Let the pages of this site, such as http://localhost:5173, use the API.",
+)
 @click.option("--log-requests", is_flag=True, help="Log each request, not only faults.")
 @store_option
 def serve(
@@ -45,6 +53,7 @@ def serve(
     host: str,
     browse: bool,
     limits: Limits,
+    origins: tuple[str, ...],
     log_requests: bool,
     store: str | None,
 ) -> None:
@@ -56,10 +65,14 @@ def serve(
 
     from scenebase.service.access import Tokens
     from scenebase.service.app import create_app
+    from scenebase.service.guard import origin_of
     from scenebase.service.monitoring import log_as_json
+    from scenebase.service.peers import OwnerCheckingProtocol
     from scenebase.support.allocator import keep_freed_memory
 
     tokens = Tokens.from_environment()
+    allowed = [origin_of(each) for each in origins]
+    owner_only = not tokens.required and sys.platform == "linux"
     # Writes replace the search index's arrays, and each thread would hoard its freed copies.
     keep_freed_memory(largest_block=1 << 20, total=1 << 23)
     # SIGTERM unwinds as Ctrl+C does, so that the store is closed.
@@ -73,7 +86,7 @@ def serve(
         if paths:
             note_load(library.load(*paths))
         log_as_json(requests=log_requests)
-        app = create_app(library, limits, tokens)
+        app = create_app(library, limits, tokens, allowed)
         threading.Thread(target=_warm, args=[library.prepare_search], daemon=True).start()
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         note(f"Serving {address}/ and {address}/graphql. Ctrl+C stops.")
@@ -81,6 +94,8 @@ def serve(
             click.launch(address)
         config = uvicorn.Config(
             app,
+            http=OwnerCheckingProtocol if owner_only else "httptools",
+            ws="none",
             log_config=None,
             access_log=False,
             server_header=False,

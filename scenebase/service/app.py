@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
@@ -11,16 +11,21 @@ from fastapi import FastAPI, Request, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
+from starlette.middleware.cors import CORSMiddleware
 
 from scenebase.library.api import Library
 from scenebase.schema import ScenebaseError
 from scenebase.service.access import Tokens
-from scenebase.service.guard import Guard, refusal
+from scenebase.service.graphql.http import GraphQLEndpoint
+from scenebase.service.guard import Guard, origin_of, refusal
 from scenebase.service.jobs import Jobs
 from scenebase.service.limits import Limits
+from scenebase.service.login import Login
 from scenebase.service.monitoring import Metrics, Observer
 from scenebase.service.routes import Endpoints
+from scenebase.service.workers import Workers
 from scenebase.store.engines.base import StoreError
+from scenebase.support.deadline import DeadlineExceeded
 
 _log = logging.getLogger(__name__)
 _WEB = Path(__file__).parent / "web"
@@ -29,9 +34,15 @@ _SWEEP_FOR_SECONDS = 2
 
 
 def create_app(
-    library: Library, limits: Limits | None = None, tokens: Tokens | None = None
+    library: Library,
+    limits: Limits | None = None,
+    tokens: Tokens | None = None,
+    allow_origins: Iterable[str] = (),
 ) -> FastAPI:
-    jobs, tokens = Jobs(), tokens or Tokens()
+    """`allow_origins` are the sites whose pages may use the API, beside the server's own."""
+    limits, tokens = limits or Limits(), tokens or Tokens()
+    origins = sorted(set(map(origin_of, allow_origins)))
+    jobs, workers, login = Jobs(), Workers(), Login(library, tokens)
     metrics = Metrics(library.store, jobs)
 
     @asynccontextmanager
@@ -42,13 +53,27 @@ def create_app(
         stopping.set()
         await sweeper
         await run_in_threadpool(jobs.close)
+        await run_in_threadpool(workers.close)
 
     app = FastAPI(lifespan=lifespan, openapi_url=None)
-    app.include_router(Endpoints(library, jobs, limits or Limits(), tokens, metrics).router())
+    graphql = GraphQLEndpoint(library, jobs, limits, login, metrics, workers)
+    app.add_route("/graphql", graphql.handle, methods=["GET", "POST"])
+    app.include_router(login.router())
+    app.include_router(Endpoints(library, limits, login, metrics, workers).router())
     app.mount("/", StaticFiles(directory=_WEB, html=True))
     app.add_exception_handler(HTTPException, _refused)
     app.add_exception_handler(StoreError, _unavailable)
-    app.add_middleware(Guard, loopback_only=not tokens.required)
+    app.add_exception_handler(DeadlineExceeded, _unavailable)
+    if origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=origins,
+            allow_methods=["GET", "HEAD", "POST"],
+            allow_headers=["*"],
+            allow_credentials=True,
+            allow_private_network=True,
+        )
+    app.add_middleware(Guard, loopback_only=not tokens.required, origins=origins)
     app.add_middleware(Observer, metrics=metrics)
     return app
 

@@ -13,13 +13,14 @@ def _limit(default: int, meaning: str) -> Any:
 @dataclass(frozen=True)
 class Limits:
     body_bytes: int = _limit(4_000_000, "bytes in a request's body")
+    upload_bytes: int = _limit(64_000_000, "bytes in a multipart request, with its files")
     query_tokens: int = _limit(5_000, "tokens in a GraphQL document")
     depth: int = _limit(12, "levels of nested fields")
     aliases: int = _limit(30, "aliases in a query")
     page_size: int = _limit(1_000, "items on a page")
     items: int = _limit(300_000, "items in all lists of an answer")
     text_length: int = _limit(100_000, "characters in a text to parse or store")
-    graph_size: int = _limit(20_000, "nodes and edges in a graph to store")
+    graph_size: int = _limit(20_000, "nodes, edges, attributes and other parts of a graph")
     seconds: int = _limit(30, "seconds for a request")
     queued_jobs: int = _limit(20, "jobs that wait or run")
 

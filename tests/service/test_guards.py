@@ -60,6 +60,15 @@ def test_each_limit_refuses_by_name(client):
             "{ key } }",
             {"n": "( a , b , c ) , " * 20_000},
         ),
+        *(
+            (
+                "graph_size",
+                'mutation($g: GraphInput) { storeGraph(document: "a:1", source: "a", graph: $g) '
+                "{ key } }",
+                {"g": {"nodes": [{"names": ["a"], part: [item] * 20_001}]}},
+            )
+            for part, item in [("attributes", {"name": "red"}), ("names", "dog")]
+        ),
     ]
     for name, query, variables in cases:
         assert f"`{name}`" in refusal(client, query, **variables)

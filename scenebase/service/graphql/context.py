@@ -3,7 +3,6 @@
 A request runs on one worker thread, so resolvers are plain functions and may block.
 """
 
-import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import Generic, TypeVar
@@ -17,6 +16,7 @@ from scenebase.schema import Document, Graph, Text
 from scenebase.service.jobs import Jobs
 from scenebase.service.limits import Limits
 from scenebase.store import Filter, Snapshot
+from scenebase.support.deadline import check_deadline
 from scenebase.support.lazy import cached_property
 
 T = TypeVar("T", Document, Text, Graph)
@@ -31,7 +31,6 @@ class Context:
         self.library = library
         self.jobs = jobs
         self.limits = limits
-        self._started = time.monotonic()
         self._items = 0
         self._expected: set[str] = set()
         self.refresh()
@@ -65,7 +64,7 @@ class Context:
         """Count a list that is about to be returned against the request's limits."""
         self._items += len(items)
         self.limits.check("items", self._items)
-        self.limits.check("seconds", time.monotonic() - self._started)
+        check_deadline()
         return items
 
     def weigh(self, value: Value) -> Value:

@@ -1,6 +1,7 @@
 """Mutations that store a text or a graph."""
 
 import dataclasses
+from collections.abc import Sized
 from typing import Any
 
 import msgspec
@@ -86,8 +87,19 @@ def graph_from(info: Info, graph: GraphInput | None, notation: str | None) -> sc
         )
     except msgspec.ValidationError as error:
         raise schema.ScenebaseError(f"The graph is not valid: {error}.") from error
-    info.context.limits.check("graph_size", len(made.nodes) + len(made.edges))
+    info.context.limits.check("graph_size", _size(made))
     return made
+
+
+def _size(graph: schema.Graph) -> int:
+    """A node or edge counts once with its first name, synset, box and span."""
+    lists: list[Sized] = [
+        each for n in graph.nodes for each in (n.names, n.synsets, n.boxes, n.spans)
+    ]
+    lists += [each for edge in graph.edges for each in (edge.synsets, edge.spans)]
+    further = sum(len(each) - 1 for each in lists if each)
+    attributes = sum(len(node.attributes) for node in graph.nodes)
+    return len(graph.nodes) + len(graph.edges) + len(graph.boxes) + attributes + further
 
 
 def _given(value: Any) -> Any:

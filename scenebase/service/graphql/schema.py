@@ -8,6 +8,7 @@ import strawberry
 from graphql import GraphQLError
 from strawberry.exceptions import MissingQueryError
 from strawberry.extensions import MaxTokensLimiter, ParserCache, ValidationCache
+from strawberry.schema.config import StrawberryConfig
 from strawberry.schema.exceptions import CannotGetOperationTypeError, InvalidOperationTypeError
 from strawberry.tools import merge_types
 from strawberry.types.graphql import OperationType
@@ -19,14 +20,17 @@ from scenebase.service.graphql.attachments import AttachmentQuery
 from scenebase.service.graphql.browsing import BrowsingQuery
 from scenebase.service.graphql.context import Context
 from scenebase.service.graphql.editing import EditingMutation
+from scenebase.service.graphql.executor import Executor
 from scenebase.service.graphql.overview import OverviewQuery
 from scenebase.service.graphql.query_shape import QueryShape
 from scenebase.service.graphql.recipes import RecipesQuery
 from scenebase.service.graphql.runs import RunsMutation, RunsQuery
 from scenebase.service.graphql.scoring import ScoringQuery
 from scenebase.service.graphql.searching import SearchingQuery
+from scenebase.service.graphql.uploads import UPLOAD_SCALAR, Upload
 from scenebase.service.limits import LimitExceeded, Limits
 from scenebase.store.engines.base import QueryTimeout, StoreError
+from scenebase.support.deadline import DeadlineExceeded
 
 _log = logging.getLogger(__name__)
 _CODES = {
@@ -55,6 +59,10 @@ Query = merge_types(
 Mutation = merge_types("Mutation", (EditingMutation, RunsMutation, AnnotatingMutation))
 
 
+Answer = dict[str, Any]
+"""It has no `data` if the request was refused before it ran."""
+
+
 class Operation(msgspec.Struct, rename="camel"):
     query: str
     variables: dict[str, Any] | None = None
@@ -70,6 +78,8 @@ def build_schema(limits: Limits) -> strawberry.Schema:
     return _Schema(
         Query,
         Mutation,
+        config=StrawberryConfig(scalar_map={Upload: UPLOAD_SCALAR}),
+        execution_context_class=Executor,
         extensions=[
             lambda: MaxTokensLimiter(limits.query_tokens),
             lambda: QueryShape(limits),
@@ -82,7 +92,7 @@ def build_schema(limits: Limits) -> strawberry.Schema:
 
 def execute(
     schema: strawberry.Schema, context: Context, operation: Operation, may_write: bool
-) -> dict[str, Any]:
+) -> Answer:
     try:
         result = schema.execute_sync(
             operation.query,
@@ -92,22 +102,23 @@ def execute(
             allowed_operation_types=list(OperationType) if may_write else [OperationType.QUERY],
         )
     except InvalidOperationTypeError:
-        return _refused("FORBIDDEN", "Changing the store needs the write token.")
+        return refused("FORBIDDEN", "Changing the store needs the write token.")
     except (CannotGetOperationTypeError, MissingQueryError):
-        return _refused("BAD_QUERY", "The request has no operation, or none of that name.")
-    answer: dict[str, Any] = {"data": result.data}
+        return refused("BAD_QUERY", "The request has no operation, or none of that name.")
+    has_run = result.data is not None or any(error.path for error in result.errors or ())
+    answer: Answer = {"data": result.data} if has_run else {}
     if result.errors:
         answer["errors"] = [_shown(e, context.limits) for e in result.errors[:_ERRORS_SHOWN]]
     return answer
 
 
-def _refused(code: str, message: str) -> dict[str, Any]:
-    return {"data": None, "errors": [{"message": message, "extensions": {"code": code}}]}
+def refused(code: str, message: str) -> Answer:
+    return {"errors": [{"message": message, "extensions": {"code": code}}]}
 
 
 def _shown(error: GraphQLError, limits: Limits) -> dict[str, Any]:
     cause, message = error.original_error, error.message
-    if isinstance(cause, QueryTimeout):
+    if isinstance(cause, DeadlineExceeded | QueryTimeout):
         cause = limits.refusal("seconds")
     elif isinstance(cause, RecursionError) or "nested too deeply. Parsing aborted" in message:
         cause = limits.refusal("depth")

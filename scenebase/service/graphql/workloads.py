@@ -1,0 +1,66 @@
+"""Which pool of threads a GraphQL request runs on, by the fields at its root."""
+
+from functools import lru_cache
+
+from graphql import (
+    DocumentNode,
+    FieldNode,
+    FragmentDefinitionNode,
+    FragmentSpreadNode,
+    GraphQLError,
+    InlineFragmentNode,
+    OperationDefinitionNode,
+    OperationType,
+    get_operation_ast,
+    parse,
+)
+
+from scenebase.service.workers import Workload
+
+# A field that is not listed counts as computation, so a new one cannot hold up the others.
+_READS = {
+    *("__typename", "__schema", "__type", "info", "job", "jobs", "unfinishedRuns", "parsers"),
+    *("document", "text", "graph", "dataset", "run", "annotations", "annotators", "profiles"),
+    *("documents", "texts", "graphs", "nodes", "edges", "datasets", "runs"),
+}
+_SEARCHES = {"search", "synsets", "synset", "fields"}
+# This runs on the event loop, where a long document would keep every client waiting.
+_LONGEST_READ = 10_000
+
+
+def workload_of(query: str, name: str | None) -> Workload:
+    if len(query) + len(name or "") > _LONGEST_READ:
+        return "write" if "mutation" in query else "compute"
+    return _classified(query, name)
+
+
+@lru_cache(256)
+def _classified(query: str, name: str | None) -> Workload:
+    try:
+        document = parse(query, no_location=True)
+    except (GraphQLError, RecursionError):
+        return "read"
+    if not (operation := get_operation_ast(document, name)):
+        return "read"
+    if operation.operation is OperationType.MUTATION:
+        return "write"
+    others = _root_fields(document, operation) - _READS
+    return "compute" if others - _SEARCHES else "search" if others else "read"
+
+
+def _root_fields(document: DocumentNode, operation: OperationDefinitionNode) -> set[str]:
+    fragments = {
+        each.name.value: each
+        for each in document.definitions
+        if isinstance(each, FragmentDefinitionNode)
+    }
+    names, waiting = set(), [*operation.selection_set.selections]
+    while waiting:
+        match waiting.pop():
+            case FieldNode(name=name):
+                names.add(name.value)
+            case InlineFragmentNode(selection_set=inner):
+                waiting += inner.selections
+            case FragmentSpreadNode(name=name) if name.value in fragments:
+                waiting += fragments.pop(name.value).selection_set.selections
+    return names

@@ -1,0 +1,83 @@
+"""Thread pools for requests: one for each kind of work, so that none can starve another.
+
+This is the bulkhead pattern.
+"""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Literal, TypeVar
+
+from starlette.requests import Request
+
+from scenebase.support.deadline import Deadline, DeadlineExceeded, within
+
+T = TypeVar("T")
+Workload = Literal["health", "read", "picture", "search", "write", "compute"]
+
+# Requests share one interpreter, so more threads would only add memory and switching.
+_THREADS: dict[Workload, int] = {
+    "health": 2,
+    "read": 8,
+    "picture": 4,
+    "search": 3,
+    "write": 4,
+    "compute": 3,
+}
+# Most requests end sooner, and are spared the watch for a client that leaves.
+_WATCH_AFTER_SECONDS = 0.25
+_GRACE_SECONDS = 0.25
+
+
+class Workers:
+    def __init__(self) -> None:
+        self._pools = {
+            workload: ThreadPoolExecutor(threads, f"scenebase-{workload}")
+            for workload, threads in _THREADS.items()
+        }
+
+    async def run(
+        self, workload: Workload, request: Request, seconds: float, work: Callable[[], T]
+    ) -> T:
+        """The work's result, or `DeadlineExceeded`. Time in the queue counts."""
+        deadline = Deadline(seconds)
+
+        def bounded() -> T:
+            with within(deadline):
+                return work()
+
+        task = self._pools[workload].submit(bounded)
+        result = asyncio.wrap_future(task)
+        await asyncio.wait([result], timeout=_WATCH_AFTER_SECONDS)
+        if not result.done():
+            await _wait_for_end(result, request, deadline)
+        if result.done() or _must_finish(task, workload):
+            return await result
+        result.cancel()
+        deadline.cancel()
+        raise DeadlineExceeded
+
+    def close(self) -> None:
+        for pool in self._pools.values():
+            pool.shutdown(cancel_futures=True)
+
+
+async def _wait_for_end(result: asyncio.Future[T], request: Request, deadline: Deadline) -> None:
+    """Until the work ends, its time is up or the client leaves."""
+    left = asyncio.ensure_future(_disconnected(request))
+    either: list[asyncio.Future[T] | asyncio.Future[None]] = [result, left]
+    timeout = deadline.seconds_left() + _GRACE_SECONDS
+    try:
+        await asyncio.wait(either, timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        left.cancel()
+
+
+async def _disconnected(request: Request) -> None:
+    while (await request.receive())["type"] != "http.disconnect":
+        pass
+
+
+def _must_finish(task: Future[T], workload: Workload) -> bool:
+    """A write that has begun may yet commit, so only its own answer is a true one."""
+    return workload == "write" and not task.cancel()
