@@ -1,17 +1,6 @@
 """WordNet 3.0 and text embeddings. Both set themselves up on first use, then work offline."""
 
-import os
-from pathlib import Path
-
-from platformdirs import user_cache_path
-
-
-def cache_folder() -> Path:
-    """Where data that every store shares is kept. It can be deleted at any time."""
-    chosen = os.environ.get("SCENEBASE_CACHE")
-    folder = Path(chosen) if chosen else user_cache_path("scenebase")
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
+from scenebase.support.cache import cache_folder as cache_folder
 
 
 def prepare() -> None:

@@ -1,8 +1,6 @@
 """Sentence embeddings: all-MiniLM-L6-v2 on ONNX Runtime."""
 
-import os
 import shutil
-import sys
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import groupby
@@ -10,12 +8,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock
 from numpy.typing import NDArray
 
-from scenebase.lexicon import cache_folder
-from scenebase.schema import ScenebaseError
+from scenebase.support import hub
+from scenebase.support.batching import batched
+from scenebase.support.cache import cache_folder, cached_file
+from scenebase.support.deadline import check_deadline
 from scenebase.support.progress import progress
+from scenebase.support.threads import thread_count
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 DIMENSIONS = 384
@@ -30,7 +30,7 @@ def embed(texts: Sequence[str]) -> NDArray[np.float32]:
         return vectors
     tokens = [encoding.ids for encoding in tokenizer().encode_batch_fast(list(texts))]
     with progress(label="Embedding", unit="texts", total=len(texts)) as bar:
-        for rows in _batches_of_equal_length(tokens):
+        for rows in batches_of_equal_length(tokens):
             vectors[rows] = embed_tokens(np.array([tokens[row] for row in rows], np.int64))
             bar.update(len(rows))
     return vectors
@@ -64,44 +64,24 @@ def tokenizer() -> Any:
     return loaded
 
 
-def _batches_of_equal_length(tokens: list[list[int]]) -> Iterator[list[int]]:
+def batches_of_equal_length(tokens: list[list[int]]) -> Iterator[list[int]]:
+    """Positions in `tokens`, grouped so that a batch needs no padding."""
     by_length = sorted(range(len(tokens)), key=lambda row: len(tokens[row]))
-    for length, group in groupby(by_length, key=lambda row: len(tokens[row])):
-        rows, size = list(group), _TOKENS_PER_BATCH // length
-        yield from (rows[start : start + size] for start in range(0, len(rows), size))
+    for length, rows in groupby(by_length, key=lambda row: len(tokens[row])):
+        for batch in batched(rows, max(1, _TOKENS_PER_BATCH // length)):
+            check_deadline()
+            yield batch
 
 
 @cache
 def _session() -> Any:
-    import onnxruntime
+    from scenebase.support.runtime import inference_session
 
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = int(os.environ.get("OMP_NUM_THREADS", 0))
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    model = str(_model_file("onnx/model.onnx"))
-    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    return inference_session(_model_file("onnx/model.onnx"), thread_count())
 
 
 def _model_file(name: str) -> Path:
     """A copy of our own, so that later runs neither import the hub's client nor ask it anything."""
     path = cache_folder() / "all-MiniLM-L6-v2" / Path(name).name
-    if not path.exists():
-        path.parent.mkdir(exist_ok=True)
-        with FileLock(path.parent / "download.lock"):
-            if not path.exists():
-                shutil.copyfile(_download(name, path), draft := path.with_suffix(".part"))
-                draft.replace(path)
-    return path
-
-
-def _download(name: str, target: Path) -> str:
-    from huggingface_hub import hf_hub_download
-
-    print(f"Fetching {name} of {MODEL} (once).", file=sys.stderr)
-    try:
-        return str(hf_hub_download(MODEL, name))
-    except Exception as error:  # The client's errors come from several HTTP libraries.
-        raise ScenebaseError(
-            f"Could not fetch {name} of {MODEL} from the Hugging Face hub "
-            f"({type(error).__name__}). Go online for the first use, or put that file at {target}."
-        ) from error
+    remedy = f"put that file at {path}"
+    return cached_file(path, lambda draft: shutil.copyfile(hub.fetch(MODEL, name, remedy), draft))

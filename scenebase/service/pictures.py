@@ -4,17 +4,16 @@ A file is always decoded and encoded again, so nothing but pixels leaves the ser
 """
 
 import hashlib
-import io
-import uuid
 from pathlib import Path
 from urllib.parse import urlencode
 
-from PIL import Image, ImageOps
-
 from scenebase.schema import Picture
+from scenebase.support import pictures
+from scenebase.support.files import atomic_write
 
 _SIZES = (240, 480, 960, 1600)
-_FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF")
+_RENDERING = 2
+"""Raise it whenever a change of code gives a file another thumbnail."""
 
 
 def picture_address(document: str, picture: Picture, size: int) -> str | None:
@@ -27,10 +26,8 @@ def picture_size(picture: Picture) -> tuple[int | None, int | None]:
     if picture.width and picture.height or not picture.path:
         return picture.width, picture.height
     try:
-        with Image.open(picture.path, formats=_FORMATS) as image:
-            turned = image.getexif().get(0x0112, 1) > 4
-            return (image.height, image.width) if turned else image.size
-    except (OSError, Image.DecompressionBombError):
+        return pictures.picture_size(picture.path)
+    except pictures.UnreadablePicture:
         return None, None
 
 
@@ -40,19 +37,13 @@ def thumbnail(picture: Picture, size: int, cache: Path) -> Path | None:
     source = Path(picture.path or "")
     if not source.is_file():
         return None
-    identity = ascii((source, source.stat().st_mtime_ns, source.stat().st_size, size))
+    identity = ascii((_RENDERING, source, source.stat().st_mtime_ns, source.stat().st_size, size))
     target = cache / "thumbnails" / f"{hashlib.sha256(identity.encode()).hexdigest()[:32]}.jpg"
     if not target.exists():
-        encoded = io.BytesIO()
         try:
-            with Image.open(source, formats=_FORMATS) as image:
-                image.thumbnail((size, size))
-                upright = ImageOps.exif_transpose(image).convert("RGB")
-                upright.save(encoded, "JPEG", quality=80, comment=b"")
-        except (OSError, ValueError, Image.DecompressionBombError):
+            image = pictures.open_picture(source, size)
+        except pictures.UnreadablePicture:
             return None
-        target.parent.mkdir(exist_ok=True)
-        partial = target.with_name(uuid.uuid4().hex)
-        partial.write_bytes(encoded.getvalue())
-        partial.replace(target)
+        with atomic_write(target) as draft:
+            image.save(draft, "JPEG", quality=80)
     return target

@@ -3,7 +3,6 @@
 import hashlib
 import sqlite3
 import sys
-import warnings
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
@@ -11,16 +10,17 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps
+from PIL import Image
 
-from scenebase.lexicon import cache_folder
 from scenebase.parsers.session import Session
 from scenebase.schema import Box, Document, Picture
+from scenebase.support.batching import batched
+from scenebase.support.cache import cache_folder
+from scenebase.support.pictures import UnreadablePicture, open_picture
 
 ENCODER_FILE = "pictures.onnx"
 SIDE = 112
 _CROPS_AT_ONCE = 8
-_FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "BMP", "TIFF")
 
 Vector = NDArray[np.float32]
 
@@ -51,10 +51,8 @@ class CropEncoder:
             query = "SELECT key, vector FROM crops WHERE key = ?"
             known = dict(row for key in keys for row in cache.execute(query, [key]))
             fresh = {key: crop for key, crop in zip(keys, crops, strict=True) if key not in known}
-            pixels = list(fresh.values())
             batches = [
-                {"pixels": np.stack(pixels[start : start + _CROPS_AT_ONCE])}
-                for start in range(0, len(pixels), _CROPS_AT_ONCE)
+                {"pixels": np.stack(some)} for some in batched(fresh.values(), _CROPS_AT_ONCE)
             ]
             vectors = [row.tobytes() for (rows,) in self._session.map(batches) for row in rows]
             known.update(rows := list(zip(fresh, vectors, strict=True)))
@@ -64,18 +62,13 @@ class CropEncoder:
 
 
 def _upright(picture: Picture, document: str) -> Image.Image | None:
+    """None for a photo that is missing or unreadable, which is reported."""
     problem = "was not loaded from a file"
     try:
         if picture.path:
-            with (
-                warnings.catch_warnings(action="ignore"),
-                Image.open(picture.path, formats=_FORMATS) as image,
-            ):
-                return ImageOps.exif_transpose(image).convert("RGB")
-    except FileNotFoundError:
-        problem = f"is missing ({picture.path!r})"
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
-        problem = f"cannot be read ({picture.path!r})"
+            return open_picture(picture.path)
+    except UnreadablePicture as error:
+        problem = f"{error.problem} ({picture.path!r})"
     which = f" of step {picture.id}" if picture.id else ""
     print(f"Skipped: the photo{which} of {document!r} {problem}.", file=sys.stderr)
     return None

@@ -25,7 +25,7 @@ class GroundingLabels(Struct):
     """The identity of the image encoder's weights."""
 
 
-class Sheet(NamedTuple):
+class GroundingBatch(NamedTuple):
     """The cases of one graph whose photos could be read, with the network's inputs."""
 
     graph: Graph
@@ -47,7 +47,7 @@ def boxed_graphs(graphs: Sequence[Graph]) -> list[Graph]:
     return list(map(pooled, [by_text[None]] if None in by_text else by_text.values()))
 
 
-def sheet_of(task: str, document: Document, graph: Graph, encoder: CropEncoder) -> Sheet:
+def batch_of(task: str, document: Document, graph: Graph, encoder: CropEncoder) -> GroundingBatch:
     steps = {text.ref: str(text.step) for text in document.texts if text.step is not None}
     graph.extra = {"steps": steps} if steps else {}
     asked = list(TASKS[task].cases(graph))
@@ -58,7 +58,7 @@ def sheet_of(task: str, document: Document, graph: Graph, encoder: CropEncoder) 
     unseen = sorted({boxes[key].picture for key, crop in crops.items() if crop is None})
     cases = [case for case in asked if all(box.picture not in unseen for box in case.boxes)]
     if not cases:
-        return Sheet(graph, [], {}, unseen)
+        return GroundingBatch(graph, [], {}, unseen)
     if task == "linking":
         told = {str(text.step): text.content for text in reversed(document.texts)}
         pictures = sorted({box.picture for case in cases for box in case.boxes})
@@ -68,7 +68,7 @@ def sheet_of(task: str, document: Document, graph: Graph, encoder: CropEncoder) 
         words = node_vectors(graph)
         words = words[[case.nodes[0] for case in cases]] if task == "events" else words
     seen = np.array([np.hstack([crops[box_key(box)] for box in case.boxes]) for case in cases])
-    return Sheet(graph, cases, {"crops": seen, "words": words}, unseen)
+    return GroundingBatch(graph, cases, {"crops": seen, "words": words}, unseen)
 
 
 def node_vectors(graph: Graph) -> Vector:

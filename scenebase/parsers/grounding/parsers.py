@@ -12,10 +12,10 @@ from scenebase.parsers.folder import ModelFolder
 from scenebase.parsers.grounding.crops import ENCODER_FILE, CropEncoder
 from scenebase.parsers.grounding.inputs import (
     TASKS,
+    GroundingBatch,
     GroundingLabels,
-    Sheet,
+    batch_of,
     boxed_graphs,
-    sheet_of,
 )
 from scenebase.parsers.session import Session
 from scenebase.schema import Document, Graph, LinkedBox, ScenebaseError
@@ -36,7 +36,7 @@ class BoxParser(Parser):
     def parse_documents(self, documents: Sequence[Document], dataset: str) -> list[list[Graph]]:
         return [
             [
-                self._answered(sheet_of(self._task, document, graph, self._crops))
+                self._answered(batch_of(self._task, document, graph, self._crops))
                 for graph in boxed_graphs([g for g in document.graphs if g.source == dataset])
             ]
             for document in documents
@@ -48,21 +48,21 @@ class BoxParser(Parser):
             "`scenebase predict`."
         )
 
-    def _answered(self, sheet: Sheet) -> Graph:
+    def _answered(self, batch: GroundingBatch) -> Graph:
         full, ablated, blind = (
-            [self._choice(case, row) for case, row in zip(sheet.cases, scores, strict=True)]
-            for scores in (self._network.run(sheet.inputs) if sheet.cases else [[], [], []])
+            [self._choice(case, row) for case, row in zip(batch.cases, scores, strict=True)]
+            for scores in (self._network.run(batch.inputs) if batch.cases else [[], [], []])
         )
         baselines = {
             name: {
-                case.key: self._label(sheet.graph, choice)
-                for case, choice in zip(sheet.cases, choices, strict=True)
+                case.key: self._label(batch.graph, choice)
+                for case, choice in zip(batch.cases, choices, strict=True)
             }
             for name, choices in ((TASKS[self._task].ablation, ablated), (WITHOUT_IMAGES, blind))
         }
-        graph = replace(sheet.graph, id="", author=None, parts=[])
-        graph.extra |= {"profile": self._task, "unseen": sheet.unseen, "baselines": baselines}
-        self._write(graph, list(zip(sheet.cases, full, strict=True)))
+        graph = replace(batch.graph, id="", author=None, parts=[])
+        graph.extra |= {"profile": self._task, "unseen": batch.unseen, "baselines": baselines}
+        self._write(graph, list(zip(batch.cases, full, strict=True)))
         return graph
 
     def _choice(self, case: Case, scores: NDArray[Any]) -> int:

@@ -1,7 +1,6 @@
 """A pretrained image encoder from the hub or a folder, frozen as an ONNX file."""
 
 import hashlib
-import uuid
 import warnings
 from pathlib import Path
 
@@ -9,9 +8,10 @@ import torch
 import transformers
 from torch import Tensor, nn
 
-from scenebase.lexicon import cache_folder
 from scenebase.parsers.grounding.crops import SIDE
 from scenebase.schema import ScenebaseError
+from scenebase.support.cache import cache_folder, cached_file
+from scenebase.support.hub import revision_of
 
 # ImageNet's, which ResNet and DINOv2 were both trained with.
 _MEAN = torch.tensor([0.485, 0.456, 0.406])
@@ -34,7 +34,9 @@ def frozen_encoder(name: str) -> tuple[Path, str]:
     transformers.logging.disable_progress_bar()
     remedy = "Name a ResNet or DINOv2 with safetensors weights, on the hub or in a folder."
     try:
-        model = transformers.AutoModel.from_pretrained(name, use_safetensors=True).eval()
+        model = transformers.AutoModel.from_pretrained(
+            name, revision=revision_of(name), use_safetensors=True
+        ).eval()
     except (OSError, ValueError, ImportError) as error:
         reason = str(error).strip().splitlines()[0]
         raise ScenebaseError(f"Could not load the encoder {name!r}: {reason} {remedy}") from error
@@ -44,9 +46,8 @@ def frozen_encoder(name: str) -> tuple[Path, str]:
     for weights in model.state_dict().values():
         digest.update(weights.numpy().tobytes())
     identity = f"{digest.hexdigest()[:16]}-{SIDE}"
-    path = cache_folder() / f"pictures-{identity}.onnx"
-    if not path.exists():
-        draft = path.with_name(uuid.uuid4().hex)
+
+    def export(draft: Path) -> None:
         with warnings.catch_warnings(action="ignore"), torch.no_grad():
             torch.onnx.export(
                 _Features(model).eval(),
@@ -58,5 +59,5 @@ def frozen_encoder(name: str) -> tuple[Path, str]:
                 opset_version=20,
                 dynamo=False,
             )
-        draft.replace(path)
-    return path, identity
+
+    return cached_file(cache_folder() / f"pictures-{identity}.onnx", export), identity

@@ -14,7 +14,12 @@ from torch.nn import functional
 
 from scenebase.parsers.folder import ModelFolder
 from scenebase.parsers.grounding.crops import ENCODER_FILE, CropEncoder
-from scenebase.parsers.grounding.inputs import GroundingLabels, Sheet, boxed_graphs, sheet_of
+from scenebase.parsers.grounding.inputs import (
+    GroundingBatch,
+    GroundingLabels,
+    batch_of,
+    boxed_graphs,
+)
 from scenebase.schema import ScenebaseError
 from scenebase.schema.boxes import node_key
 from scenebase.scoring.grounding import EVENTS, LINKS
@@ -29,7 +34,7 @@ _CASES_IN_BATCH = 16
 _CALIBRATION_GRAPHS = 200
 _MARGIN = 0.3
 
-Lesson = dict[str, Any]
+Example = dict[str, Any]
 """A network's inputs for one graph, and then the targets."""
 
 
@@ -41,44 +46,44 @@ class _BoxTask(Task):
         self._encoder_file, identity = frozen_encoder(settings.encoder)
         encoder = CropEncoder(self._encoder_file, identity)
         self.labels = GroundingLabels(settings.parser, identity)
-        self._lessons: list[Lesson] = []
+        self._examples: list[Example] = []
         for document in progress(data.train, label="Reading photos", unit="documents"):
             for graph in boxed_graphs(document.graphs):
-                sheet = sheet_of(settings.parser, document, graph, encoder)
-                if any(case.answers for case in sheet.cases):
-                    self._lessons.append(sheet.inputs | {"targets": self._targets(sheet)})
-        if not self._lessons:
+                batch = batch_of(settings.parser, document, graph, encoder)
+                if any(case.answers for case in batch.cases):
+                    self._examples.append(batch.inputs | {"targets": self._targets(batch)})
+        if not self._examples:
             raise ScenebaseError(f"There is nothing to learn from. This model needs {self.needs}.")
-        self.network = type(self).make_network(self._lessons[0]["crops"].shape[1])
+        self.network = type(self).make_network(self._examples[0]["crops"].shape[1])
         self.outputs = ["full", "ablated", "blind"]
 
-    def batches(self, chance: random.Random) -> Sequence[list[Lesson]]:
-        batches: list[list[Lesson]] = []
+    def batches(self, rng: random.Random) -> Sequence[list[Example]]:
+        batches: list[list[Example]] = []
         room = 0
-        for lesson in chance.sample(self._lessons, len(self._lessons)):
+        for example in rng.sample(self._examples, len(self._examples)):
             if room <= 0:
                 batches.append([])
                 room = _CASES_IN_BATCH
-            batches[-1].append(lesson)
-            room -= len(lesson["crops"])
+            batches[-1].append(example)
+            room -= len(example["crops"])
         return batches
 
-    def loss(self, batch: list[Lesson]) -> Tensor:
+    def loss(self, batch: list[Example]) -> Tensor:
         losses = []
-        for lesson in batch:
-            *inputs, targets = tensors(lesson, self.network)
+        for example in batch:
+            *inputs, targets = tensors(example, self.network)
             losses += [self._loss(scores.float(), targets) for scores in self.network(*inputs)]
         return torch.stack(losses).sum() / _CASES_IN_BATCH
 
     def samples(self) -> list[dict[str, Any]]:
-        lessons = self._lessons[:: max(1, len(self._lessons) // _CALIBRATION_GRAPHS)]
-        return [{name: lesson[name] for name in ("crops", "words")} for lesson in lessons]
+        examples = self._examples[:: max(1, len(self._examples) // _CALIBRATION_GRAPHS)]
+        return [{name: example[name] for name in ("crops", "words")} for example in examples]
 
     def finish(self, folder: ModelFolder) -> None:
         shutil.copyfile(self._encoder_file, folder.path / ENCODER_FILE)
 
     @abstractmethod
-    def _targets(self, sheet: Sheet) -> NDArray[Any]: ...
+    def _targets(self, batch: GroundingBatch) -> NDArray[Any]: ...
 
     def _loss(self, scores: Tensor, targets: Tensor) -> Tensor:
         return functional.cross_entropy(scores, targets, ignore_index=-1, reduction="sum")
@@ -88,11 +93,11 @@ class GroundingTask(_BoxTask):
     make_network = GroundingNetwork
     needs = "boxes that are linked to nodes, on photos that can be read"
 
-    def _targets(self, sheet: Sheet) -> NDArray[Any]:
+    def _targets(self, batch: GroundingBatch) -> NDArray[Any]:
         """By case and node: 1 for a right node, -1 for another candidate."""
-        keys = np.array([node_key(node) for node in sheet.graph.nodes])
-        targets = np.zeros((len(sheet.cases), len(keys)), np.int8)
-        for row, case in zip(targets, sheet.cases, strict=True):
+        keys = np.array([node_key(node) for node in batch.graph.nodes])
+        targets = np.zeros((len(batch.cases), len(keys)), np.int8)
+        for row, case in zip(targets, batch.cases, strict=True):
             row[case.nodes] = -1
             row[np.isin(keys, [answer.label for answer in case.answers])] = 1
         return targets
@@ -109,17 +114,17 @@ class LinkingTask(_BoxTask):
     make_network = LinkingNetwork
     needs = "linked boxes on the photos of consecutive steps"
 
-    def _targets(self, sheet: Sheet) -> NDArray[Any]:
-        return _numbered(sheet, LINKS)
+    def _targets(self, batch: GroundingBatch) -> NDArray[Any]:
+        return _numbered(batch, LINKS)
 
 
 class EventTask(_BoxTask):
     make_network = EventNetwork
     needs = "boxes of actions that are marked as under way or done, on photos that can be read"
 
-    def _targets(self, sheet: Sheet) -> NDArray[Any]:
-        return _numbered(sheet, EVENTS)
+    def _targets(self, batch: GroundingBatch) -> NDArray[Any]:
+        return _numbered(batch, EVENTS)
 
 
-def _numbered(sheet: Sheet, labels: Sequence[str]) -> NDArray[Any]:
-    return np.array([labels.index(c.answers[0].label) if c.answers else -1 for c in sheet.cases])
+def _numbered(batch: GroundingBatch, labels: Sequence[str]) -> NDArray[Any]:
+    return np.array([labels.index(c.answers[0].label) if c.answers else -1 for c in batch.cases])

@@ -1,0 +1,44 @@
+"""Work on several cores, for functions that release the interpreter's lock."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from scenebase.support.deadline import check_deadline
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_MAX_THREADS = 8
+
+
+def thread_count() -> int:
+    """The cores that this process may use, or `OMP_NUM_THREADS`."""
+    if (asked := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
+        return max(1, int(asked))
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, _MAX_THREADS)
+
+
+def threaded_map(function: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
+    """Like `map`. Few items are under way at a time, so it soon stops at an error or a deadline."""
+    if threads < 2:
+        for item in items:
+            check_deadline()
+            yield function(item)
+        return
+    pool = ThreadPoolExecutor(threads)
+    pending: deque[Future[R]] = deque()
+    try:
+        for item in items:
+            check_deadline()
+            pending.append(pool.submit(function, item))
+            if len(pending) > 2 * threads:
+                yield pending.popleft().result()
+        while pending:
+            check_deadline()
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
