@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
+from scipy.special import softmax
 
-from scenebase.parsers.projection.encoder import DEFAULT_MODEL, Array, Encoded, Encoder, softmax
+from scenebase.parsers.projection.encoder import DEFAULT_MODEL, Array, Encoded, Encoder
 
 LINKED = 0.4
 """The confidence from which two words count as aligned."""
@@ -49,22 +50,22 @@ def _by_word(first: Encoded, second: Encoded, shape: tuple[int, int]) -> Array:
     table = np.zeros(shape, np.float32)
     if first.words and second.words:
         similarity = first.vectors @ second.vectors.T * _SHARPNESS
-        chances = _mutual(similarity)
+        probabilities = _mutual(similarity)
         for _ in range(_ROUNDS):
-            chances = _mutual(similarity + _support(chances))
-        np.maximum.at(table, np.ix_(first.words, second.words), chances)
+            probabilities = _mutual(similarity + _support(probabilities))
+        np.maximum.at(table, np.ix_(first.words, second.words), probabilities)
     return table
 
 
 def _mutual(scores: Array) -> Array:
-    chances: Array = np.sqrt(softmax(scores, 0) * softmax(scores, 1))
-    return chances
+    probabilities: Array = np.sqrt(softmax(scores, 0) * softmax(scores, 1))
+    return probabilities
 
 
-def _support(chances: Array) -> Array:
-    padded = np.zeros(np.add(chances.shape, 2), np.float32)
-    padded[1:-1, 1:-1] = chances
+def _support(probabilities: Array) -> Array:
+    padded = np.zeros(np.add(probabilities.shape, 2), np.float32)
+    padded[1:-1, 1:-1] = probabilities
     rows = padded[:-2] + padded[1:-1] + padded[2:]
-    around = rows[:, :-2] + rows[:, 1:-1] + rows[:, 2:] - chances
+    around = rows[:, :-2] + rows[:, 1:-1] + rows[:, 2:] - probabilities
     support: Array = _BESIDE * around + (_IN_ORDER - _BESIDE) * (padded[:-2, :-2] + padded[2:, 2:])
     return support

@@ -1,0 +1,1 @@
+"""Pretrained models on ONNX Runtime: their safetensors are converted once, without torch."""
