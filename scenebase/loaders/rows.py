@@ -8,6 +8,7 @@ from itertools import chain, islice
 from scenebase.loaders.files import MAX_LINE, InputFile
 from scenebase.schema import InputError
 from scenebase.schema.document import column_name
+from scenebase.support.spreadsheets import unguarded
 
 HeaderTest = Callable[[list[str]], bool]
 _LINES_ABOVE_HEADER = 20
@@ -71,7 +72,7 @@ def table_rows(
             problem = "the file ends in the middle of a row"
             yield place, InputError(file, place, problem, "Complete the row, or copy it again.")
         else:
-            named = zip(columns, headings, cells, strict=False)
+            named = zip(columns, headings, map(unguarded, cells), strict=False)
             yield place, {column: cell for column, heading, cell in named if heading or cell}
 
 

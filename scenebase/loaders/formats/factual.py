@@ -1,6 +1,5 @@
 """FACTUAL's CSV files of region captions with graphs, in the plain form and the one with ids."""
 
-import csv
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -14,6 +13,7 @@ from scenebase.loaders.output import graphs_in, output
 from scenebase.loaders.rows import find_header, table_rows, whole_id
 from scenebase.loaders.spelling import as_written, spelled_graph
 from scenebase.schema import Document, InputError, Record, Text
+from scenebase.support.spreadsheets import CsvWriter
 
 _COLUMNS = ["image_id", "region_id", "caption", "scene_graph"]
 _MARKS_OF_IDS = re.compile(r", ?p?v:|[a-z]:\d+ ?[,)]")
@@ -67,7 +67,7 @@ def _read_file(
 
 def _write(records: Iterable[Record], target: Path, identifiers: bool) -> None:
     with output(target) as file:
-        rows = csv.writer(file, lineterminator="\n")
+        rows = CsvWriter(file)
         rows.writerow(_COLUMNS)
         for document, graph in graphs_in(records, "scene"):
             text = document.text_of(graph) or Text("")
