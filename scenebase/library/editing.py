@@ -1,5 +1,6 @@
 """Small changes to a store, and deletion."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 from scenebase.library.base import LibraryBase
 from scenebase.library.graphs import as_graph
 from scenebase.schema import Document, Graph, NotFound, Picture, ScenebaseError, Source, Text
-from scenebase.schema.document import TextKind, content_id
+from scenebase.schema.document import TextKind, column_name, content_id
 from scenebase.store import Filter, Snapshot, WriteTransaction
 
 
@@ -72,6 +73,29 @@ class Editing(LibraryBase):
 
         self._edit(change)
         return given
+
+    def set_fields(self, document: str, fields: Mapping[str, Any]) -> Document:
+        """Set some of a document's fields; None removes one. Returns the document."""
+        try:
+            given = msgspec.json.decode(msgspec.json.encode(dict(fields)))
+        except (TypeError, ValueError) as error:
+            raise ScenebaseError(
+                f"The fields are not valid: {error}. Use text, numbers, dates and lists."
+            ) from error
+        if not all(map(column_name, given)):
+            raise ScenebaseError("A field's name is empty. Give it one.")
+
+        def change(work: WriteTransaction, snapshot: Snapshot) -> None:
+            found = next(snapshot.documents(Filter(keys=[document])), None)
+            if found is None:
+                raise NotFound(f"There is no document {document!r}. A key looks like vg:2325192.")
+            # Filters ignore the case of a name, so `album` sets a stored `Album`.
+            stored = {column_name(name): name for name in found.fields}
+            named = {stored.get(column_name(name), name): value for name, value in given.items()}
+            work.put([Document(document, fields=named)])
+
+        self._edit(change)
+        return next(self.store.snapshot().whole(Filter(keys=[document])))
 
     def delete_run(self, name: str) -> dict[str, int]:
         """Delete a run and its graphs. Returns counts of what went."""

@@ -1,8 +1,9 @@
 """A document, with its pictures and texts."""
 
 import hashlib
-import json
 from typing import Any, Literal
+
+from msgspec.structs import replace
 
 from scenebase.schema.graph import Box, Graph, Model
 
@@ -18,11 +19,6 @@ def text_ref(dataset: str, text_id: str) -> str:
 def content_id(content: str) -> str:
     """An id for a text that has none, which lasts as long as its words do."""
     return hashlib.blake2b(content.encode(errors="replace"), digest_size=6).hexdigest()
-
-
-def field_text(value: Any) -> str:
-    """A field's value as filters compare it, so that `2024` and `"2024"` are one value."""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 class Picture(Model):
@@ -86,7 +82,19 @@ class Document(Model, tag="document"):
         return self.key.partition(":")[2]
 
     def text_of(self, graph: Graph) -> Text | None:
-        return next((text for text in self.texts if text.ref == graph.text), None)
+        """The text that a graph describes, in the words that the graph was made on."""
+        return next((text for text in self.texts_as_of(graph) if text.ref == graph.text), None)
+
+    def texts_as_of(self, graph: Graph) -> list[Text]:
+        """The document's texts, with a graph's `earlier_texts` in place of the present ones."""
+        if not graph.earlier_texts:
+            return self.texts
+        texts = {text.ref: text for text in self.texts}
+        for ref, content in graph.earlier_texts.items():
+            dataset, _, text_id = ref.partition("/")
+            present = texts.get(ref) or Text("", text_id, dataset, document=self.key)
+            texts[ref] = replace(present, content=content)
+        return list(texts.values())
 
 
 def column_name(heading: str) -> str:

@@ -18,6 +18,10 @@ def normalise(label: str) -> str:
     return " ".join(label.lower().split())
 
 
+def is_denial(label: str) -> bool:
+    return label.lower().split(None, 1)[:1] == ["not"]
+
+
 class Model(Struct, omit_defaults=True, repr_omit_defaults=True, gc=False):
     """Model objects never form reference cycles, so the garbage collector can skip them."""
 
@@ -91,6 +95,11 @@ class Edge(Model):
     score: float | None = None
     extra: dict[str, Any] = {}
 
+    @property
+    def denied(self) -> bool:
+        """Whether the label says that the relation does not hold, as `not on` does."""
+        return is_denial(self.label)
+
 
 class Graph(Model):
     """What one source says of a document, or of one of its texts. Cycles are allowed."""
@@ -115,6 +124,14 @@ class Graph(Model):
     document: str = ""
     """The document's key; the store fills it in."""
     extra: dict[str, Any] = {}
+    earlier_texts: dict[str, str] = {}
+    """For an annotation whose texts were later changed or deleted, the words that it was made on,
+    by `Text.ref`. Its spans point into these. The store fills it in."""
+
+    def affirms(self, edge: Edge) -> bool:
+        """Whether an edge is a fact: it is not denied, and neither of its ends is absent."""
+        nodes = self.nodes
+        return not (edge.denied or nodes[edge.subject].negated or nodes[edge.object].negated)
 
     @property
     def ref(self) -> str:

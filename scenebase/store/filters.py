@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from scenebase.schema import Document
-from scenebase.schema.document import column_name, field_text
+from scenebase.schema.document import column_name
+from scenebase.schema.fields import field_text
 from scenebase.store.engines.base import Engine
 from scenebase.store.tables import DOCUMENT_COLUMNS, DOCUMENTS, GRAPHS, TEXTS, Table
 
@@ -26,7 +27,10 @@ class Filter:
     language: str | None = None
     """Of texts."""
     fields: Mapping[str, Any] = field(default_factory=dict)
-    """Values of the document's fields, compared as text."""
+    """For each of the document's fields: a value, a `Range`, or a list of alternatives."""
+    sort: str | None = None
+    """The field by which documents are ordered; those without it come last."""
+    descending: bool = False
 
 
 def visible(row: str) -> str:

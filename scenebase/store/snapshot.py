@@ -1,10 +1,12 @@
 """Reads at one commit."""
 
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from scenebase.schema import Document, Graph, Lookup, NotFound, Source, Text
+from scenebase.schema.fields import FieldSummary, summarise
 from scenebase.store import log, state
 from scenebase.store.bodies import unpack
 from scenebase.store.elements import EdgeFilter, NodeFilter
@@ -26,6 +28,12 @@ TABLES: dict[type, Table] = {
 _IDS_AT_ONCE = 200_000
 _BODIES_AT_ONCE = {TEXTS: 20_000, DOCUMENTS: 1000, GRAPHS: 1000, SOURCES: 1000, LOOKUPS: 1}
 _EVERYTHING = Filter()
+
+
+class GraphKey(NamedTuple):
+    document: str
+    key: str
+    text: str | None
 
 
 def lookup_key(source: str, name: str) -> str:
@@ -99,6 +107,29 @@ class Snapshot:
         changed = {key for change in changes for key in change.documents}
         trimmed_meanwhile = commit < self.commit and state.current(self._engine).log_start > commit
         return None if trimmed_meanwhile else changed
+
+    def document_keys(self, selection: Filter = _EVERYTHING) -> list[str]:
+        """In the order of `documents`."""
+        rows = self.select(DOCUMENTS, selection, "RETURN r.key, r.position AS at ORDER BY at")
+        return [row[0] for row in rows]
+
+    def graph_keys(self, selection: Filter = _EVERYTHING) -> list[GraphKey]:
+        rows = self.select(GRAPHS, selection, "RETURN r.document, r.key, r.text")
+        return [GraphKey(*row) for row in rows]
+
+    def has_graph(self, selection: Filter, *, of_text: bool) -> bool:
+        """Whether any of these graphs describes a text or, if not `of_text`, a whole document."""
+        tail = f"AND r.text IS {'NOT ' * of_text}NULL RETURN r.id LIMIT 1"
+        return bool(self.select(GRAPHS, selection, tail))
+
+    def authors(self, source: str) -> dict[str, int]:
+        """Each author of a dataset's graphs, with their number of graphs."""
+        authors = Counter(graph.author for graph in self.graphs(Filter(source=source)))
+        return dict(sorted((author, count) for author, count in authors.items() if author))
+
+    def fields(self, selection: Filter = _EVERYTHING, limit: int = 10) -> list[FieldSummary]:
+        """The fields of these documents, each with its `limit` commonest values."""
+        return summarise((document.fields for document in self.documents(selection)), limit)
 
     def count(self, model: type, selection: Filter = _EVERYTHING) -> int:
         rows = self.select(TABLES[model], selection, "RETURN count(*)")
