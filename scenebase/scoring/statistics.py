@@ -1,12 +1,15 @@
 """Figures from per-item counts, with bootstrap intervals and a paired test."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from scenebase.scoring.profile import MEASURES, Array, Counts, Profile, Totals, ratio
+from scenebase.support.batching import batched
+from scenebase.support.deadline import check_deadline
 
 DRAWS = 1000
 SEED = 12345
@@ -97,6 +100,15 @@ def intervals(profile: Profile, rows: Sequence[Counts], average: str) -> dict[st
     return {name: _middle(values) for name, values in draws.items() if not np.isnan(values).all()}
 
 
+def bootstrap(
+    values: NDArray[Any], statistic: Callable[[NDArray[Any]], Mapping[str, float]]
+) -> dict[str, Interval]:
+    """The same intervals for any figures of one value an item, such as a median."""
+    ordered = np.sort(values)
+    draws = [statistic(ordered[picks]) for picks in _picks(len(values))]
+    return {name: _middle(np.array([draw[name] for draw in draws])) for name in draws[0]}
+
+
 def paired_test(
     profile: Profile, pairs: Sequence[tuple[Counts, Counts]], average: str
 ) -> list[Difference]:
@@ -119,15 +131,18 @@ def paired_test(
     return differences
 
 
+def _picks(size: int) -> Iterator[NDArray[np.int64]]:
+    generator = np.random.default_rng(SEED)
+    for _ in range(DRAWS):
+        check_deadline()
+        yield generator.integers(size, size=size)
+
+
 def _resamplings(size: int) -> Iterator[Array]:
     """How often each draw picks each item, in batches of bounded memory."""
-    generator = np.random.default_rng(SEED)
-    batch = max(1, _WEIGHTS_AT_ONCE // size)
-    for done in range(0, DRAWS, batch):
-        weights = np.empty((min(batch, DRAWS - done), size))
-        for row in weights:
-            row[:] = np.bincount(generator.integers(size, size=size), minlength=size)
-        yield weights
+    counts = (np.bincount(picks, minlength=size) for picks in _picks(size))
+    for batch in batched(counts, max(1, _WEIGHTS_AT_ONCE // size)):
+        yield np.array(batch, np.float64)
 
 
 def _middle(values: Array) -> Interval:
