@@ -69,10 +69,16 @@ def select(
     split: str | None = None,
     **others: Any,
 ) -> Filter:
-    """A filter whose names are checked, so that a slip is an error and not an empty result."""
+    """A filter whose names are checked, so that a slip is an error and not an empty result.
+
+    With both a run and a dataset, it has the run's graphs of that dataset's documents.
+    """
     source = run or dataset
-    if source:
-        snapshot.source(source, "run" if run else "dataset")
+    if dataset:
+        snapshot.source(dataset, "dataset")
+    if run and snapshot.source(run, "run").dataset != dataset and dataset:
+        held = Filter(source=dataset, documents=others.get("documents"))
+        others["documents"] = list(snapshot.document_keys(held))
     selection = Filter(source=source, split=split, **others)
     if split and not snapshot.page(Document, Filter(source=source, split=split), 0, 1):
         tallies = snapshot.tally(Text, Filter(source=source))

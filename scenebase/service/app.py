@@ -42,7 +42,8 @@ def create_app(
     """`allow_origins` are the sites whose pages may use the API, beside the server's own."""
     limits, tokens = limits or Limits(), tokens or Tokens()
     origins = sorted(set(map(origin_of, allow_origins)))
-    jobs, workers, login = Jobs(), Workers(), Login(library, tokens)
+    jobs, workers = Jobs(), Workers()
+    login = Login(library, tokens, limits, workers)
     metrics = Metrics(library.store, jobs)
 
     @asynccontextmanager

@@ -8,6 +8,7 @@ from scenebase.library.api import Library
 from scenebase.service.access import COOKIE, Access, Tokens, cookie_for
 from scenebase.service.bodies import json_body
 from scenebase.service.limits import Limits
+from scenebase.service.workers import Workers
 
 _LOGIN_LIMITS = Limits(body_bytes=4096)
 
@@ -17,8 +18,9 @@ class _Credentials(msgspec.Struct):
 
 
 class Login:
-    def __init__(self, library: Library, tokens: Tokens) -> None:
+    def __init__(self, library: Library, tokens: Tokens, limits: Limits, workers: Workers) -> None:
         self._library, self._tokens = library, tokens
+        self._limits, self._workers = limits, workers
 
     def router(self) -> APIRouter:
         router = APIRouter()

@@ -37,9 +37,12 @@ class Workers:
         }
 
     async def run(
-        self, workload: Workload, request: Request, seconds: float, work: Callable[[], T]
+        self, workload: Workload, request: Request | None, seconds: float, work: Callable[[], T]
     ) -> T:
-        """The work's result, or `DeadlineExceeded`. Time in the queue counts."""
+        """The work's result, or `DeadlineExceeded`. Time in the queue counts.
+
+        Watching for the client to leave reads the `request`'s body, so give None if it is unread.
+        """
         deadline = Deadline(seconds)
 
         def bounded() -> T:
@@ -62,9 +65,11 @@ class Workers:
             pool.shutdown(cancel_futures=True)
 
 
-async def _wait_for_end(result: asyncio.Future[T], request: Request, deadline: Deadline) -> None:
+async def _wait_for_end(
+    result: asyncio.Future[T], request: Request | None, deadline: Deadline
+) -> None:
     """Until the work ends, its time is up or the client leaves."""
-    left = asyncio.ensure_future(_disconnected(request))
+    left = asyncio.ensure_future(_disconnected(request)) if request else asyncio.Future()
     either: list[asyncio.Future[T] | asyncio.Future[None]] = [result, left]
     timeout = deadline.seconds_left() + _GRACE_SECONDS
     try:

@@ -6,7 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from scenebase.drawing.tree import tree_svg
-from scenebase.library.attachments.index import AttachmentFilter, AttachmentIndex, TableRow, table
+from scenebase.library.attachments.index import (
+    AttachmentFilter,
+    AttachmentIndex,
+    Line,
+    TableRow,
+    table,
+)
 from scenebase.library.attachments.records import Attachment, attachments_in
 from scenebase.library.base import LibraryBase, select
 from scenebase.parsers import load_parser
@@ -30,6 +36,15 @@ class Resolution:
         return tree_svg(self.graph, self.text)
 
 
+@dataclass
+class FoundAttachments:
+    index: AttachmentIndex
+    lines: list[Line]
+
+    def read(self, start: int = 0, stop: int | None = None) -> Iterator[Attachment]:
+        return self.index.attachments(self.lines[start:stop])
+
+
 def attach(
     text: str, *, fixed: Mapping[int, int | None] | None = None, model: str | Path | None = None
 ) -> Resolution:
@@ -51,13 +66,16 @@ def _parser(model: str | Path | None) -> "AttachmentParser":
 class Attachments(LibraryBase):
     def attachments(self, dataset: str | None = None, **conditions: Any) -> Iterator[Attachment]:
         """Stream stored attachments. The conditions are the fields of `AttachmentFilter`."""
+        return self.find_attachments(dataset, **conditions).read()
+
+    def find_attachments(self, dataset: str | None = None, **conditions: Any) -> FoundAttachments:
+        """The same, to count or to read a page of."""
         index = AttachmentIndex(self.snapshot(), self.store.cache)
-        return index.attachments(index.lines(AttachmentFilter(dataset=dataset, **conditions)))
+        return FoundAttachments(index, index.lines(AttachmentFilter(dataset=dataset, **conditions)))
 
     def attachment_table(self, dataset: str | None = None, **conditions: Any) -> list[TableRow]:
         """The same attachments counted by preposition; the last row is for all together."""
-        index = AttachmentIndex(self.snapshot(), self.store.cache)
-        return table(index.lines(AttachmentFilter(dataset=dataset, **conditions)))
+        return table(self.find_attachments(dataset, **conditions).lines)
 
     def attachment_ablation(
         self, dataset: str, *, split: str | None = None, model: str | Path | None = None

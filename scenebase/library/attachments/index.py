@@ -104,13 +104,16 @@ class AttachmentIndex:
         self._snapshot, self._folder = snapshot, cache / "attachments"
 
     def lines(self, wanted: AttachmentFilter) -> list[Line]:
-        name = select(self._snapshot, wanted.dataset, wanted.run, wanted.split).source
+        selection = select(
+            self._snapshot, wanted.dataset, wanted.run, wanted.split, documents=wanted.documents
+        )
+        name, documents = selection.source, selection.documents
         found: list[Line] = []
         for source in [self._snapshot.source(name)] if name else self._snapshot.sources():
-            if wanted.documents is None:
+            if documents is None:
                 found += wanted.keep(self._kept_lines(source))
             else:
-                found += wanted.keep(self._read_lines(source, wanted.documents))
+                found += wanted.keep(self._read_lines(source, documents))
         return found
 
     def attachments(self, lines: Iterable[Line]) -> Iterator[Attachment]:

@@ -1,19 +1,19 @@
 """Queries for prepositional attachments."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import strawberry
 from strawberry import Parent
 
-from scenebase.library.attachments import api as resolving
-from scenebase.library.attachments import index as attachment_index
-from scenebase.library.attachments import records as attachment_records
+from scenebase import schema
+from scenebase.library.attachments import api, index, records
 from scenebase.schema import ScenebaseError
 from scenebase.service.graphql.context import Info
 from scenebase.service.graphql.paging import PAGE, Connection, connection
 from scenebase.service.graphql.types import Box, Document, Graph, Text, document_named, returns
 
-_Record = Parent[attachment_records.Attachment]
+_Record = Parent[records.Attachment]
 
 
 @strawberry.type(description="A token of a syntax graph.")
@@ -26,7 +26,7 @@ class Token:
 
     @returns(list[Box])
     @staticmethod
-    def boxes(token: Parent[attachment_records.Word], info: Info) -> Any:
+    def boxes(token: Parent[records.Word], info: Info) -> Sequence[schema.Box]:
         return info.context.spend(token.boxes)
 
 
@@ -54,12 +54,12 @@ class Attachment:
 
     @returns(list[GovernorCandidate], "The likeliest first.")
     @staticmethod
-    def candidates(record: _Record, info: Info) -> Any:
+    def candidates(record: _Record, info: Info) -> list[records.Candidate]:
         return info.context.spend(record.candidates)
 
     @returns(Document | None)
     @staticmethod
-    def document(record: _Record, info: Info) -> Any:
+    def document(record: _Record, info: Info) -> schema.Document | None:
         return document_named(info, record.graph.document) if record.graph.document else None
 
     @strawberry.field(description="The tree, with the chosen and the gold arc.")
@@ -75,12 +75,12 @@ class Resolution:
 
     @returns(list[Attachment])
     @staticmethod
-    def attachments(result: Parent[resolving.Resolution], info: Info) -> Any:
+    def attachments(result: Parent[api.Resolution], info: Info) -> list[records.Attachment]:
         return info.context.spend(result.attachments)
 
     @strawberry.field
     @staticmethod
-    def svg(result: Parent[resolving.Resolution], info: Info) -> str:
+    def svg(result: Parent[api.Resolution], info: Info) -> str:
         info.context.spend(result.graph.nodes)
         return result.svg()
 
@@ -119,26 +119,21 @@ class FixedArc:
     head: int | None = None
 
 
-def _found(
-    info: Info, given: AttachmentFilter | None
-) -> tuple[attachment_index.AttachmentIndex, list[attachment_index.Line]]:
-    wanted = attachment_index.AttachmentFilter(**vars(given or AttachmentFilter()))
-    info.context.limits.check("page_size", len(wanted.documents or ()))
-    index = attachment_index.AttachmentIndex(
-        info.context.snapshot, info.context.library.store.cache
-    )
-    return index, index.lines(wanted)
+def _conditions(info: Info, given: AttachmentFilter | None) -> dict[str, Any]:
+    given = given or AttachmentFilter()
+    info.context.limits.check("page_size", len(given.documents or ()))
+    return vars(given)
 
 
 @strawberry.type
 class AttachmentQuery:
     @returns(Resolution, "What each preposition of an English text attaches to. Nothing is stored.")
-    def attach(self, info: Info, text: str, fixed: list[FixedArc] | None = None) -> Any:
+    def attach(self, info: Info, text: str, fixed: list[FixedArc] | None = None) -> api.Resolution:
         info.context.limits.check("text_length", len(text))
         arcs = {arc.dependent: arc.head for arc in fixed or ()}
         if any(arcs[arc.dependent] != arc.head for arc in fixed or ()):
             raise ScenebaseError("A token is given two heads. Leave one out.")
-        return resolving.attach(text, fixed=arcs)
+        return api.attach(text, fixed=arcs)
 
     @returns(Connection[Attachment], "Stored attachments, in load order.")
     def attachments(
@@ -147,16 +142,18 @@ class AttachmentQuery:
         filter: AttachmentFilter | None = None,
         first: int = PAGE,
         after: str | None = None,
-    ) -> Any:
-        index, lines = _found(info, filter)
+    ) -> Connection[records.Attachment]:
+        found = info.context.reader.find_attachments(**_conditions(info, filter))
 
-        def read(start: int, limit: int) -> list[tuple[int, Any]]:
-            page = list(index.attachments(lines[start : start + limit]))
+        def read(start: int, limit: int) -> list[tuple[int, records.Attachment]]:
+            page = list(found.read(start, start + limit))
             info.context.expect(each.graph.document for each in page)
             return list(enumerate(page, start + 1))
 
-        return connection(info, first, after, read, lambda: len(lines))
+        return connection(info, first, after, read, lambda: len(found.lines))
 
     @returns(list[PrepositionRow], "Stored attachments by preposition, commonest first.")
-    def attachment_table(self, info: Info, filter: AttachmentFilter | None = None) -> Any:
-        return info.context.spend(attachment_index.table(_found(info, filter)[1]))
+    def attachment_table(
+        self, info: Info, filter: AttachmentFilter | None = None
+    ) -> list[index.TableRow]:
+        return info.context.spend(info.context.reader.attachment_table(**_conditions(info, filter)))

@@ -1,13 +1,14 @@
 """Queries for what the store holds."""
 
-from typing import Any
+from typing import TypeVar
 
 import strawberry
 from strawberry import Parent
 from strawberry.scalars import JSON
 
 from scenebase import schema, store
-from scenebase.library.browsing import totals
+from scenebase.library.base import select
+from scenebase.library.browsing import Counts, totals
 from scenebase.service.graphql.context import Info
 from scenebase.service.graphql.paging import PAGE, Connection, connection, list_connection
 from scenebase.service.graphql.types import (
@@ -22,6 +23,9 @@ from scenebase.service.graphql.types import (
     having,
     returns,
 )
+
+Record = TypeVar("Record", schema.Document, schema.Text, schema.Graph)
+Element = TypeVar("Element", PlacedNode, PlacedEdge)
 
 
 @strawberry.input
@@ -46,19 +50,16 @@ class Filter:
 
 def selection(info: Info, given: Filter | None, model: type) -> store.Filter:
     given = given or Filter()
-    if given.dataset and given.run:
-        raise schema.ScenebaseError("Filter by a dataset or by a run, not by both.")
     if given.run and model is schema.Text:
         raise schema.ScenebaseError("A run has no texts. Ask for its graphs, and their `text`.")
     if given.language and model is not schema.Text:
         raise schema.ScenebaseError("Only texts can be filtered by language.")
-    if source := given.dataset or given.run:
-        info.context.snapshot.source(source, "run" if given.run else "dataset")
     for listed in (given.keys, given.documents, given.fields):
         info.context.limits.check("page_size", len(listed or ()))
     fields = {each.name: each.value for each in given.fields or ()}
-    return store.Filter(
-        given.keys, given.documents, source, given.split, given.kind, given.language, fields
+    others = {name: getattr(given, name) for name in ("keys", "documents", "kind", "language")}
+    return select(
+        info.context.snapshot, given.dataset, given.run, given.split, fields=fields, **others
     )
 
 
@@ -87,7 +88,7 @@ class Holdings:
 
     @strawberry.field(description="Texts in each split; where there are none, graphs.")
     @staticmethod
-    def splits(counts: Parent[Any]) -> list[Count]:
+    def splits(counts: Parent[Counts]) -> list[Count]:
         return [Count(name=name, count=count) for name, count in sorted(counts.splits.items())]
 
 
@@ -97,7 +98,7 @@ class Source:
 
     @returns(Holdings)
     @staticmethod
-    def counts(source: Parent[schema.Source], info: Info) -> Any:
+    def counts(source: Parent[schema.Source], info: Info) -> Counts:
         return info.context.counts[source.name]
 
     @strawberry.field(description="What its latest load read, repaired and skipped.")
@@ -123,33 +124,37 @@ class Run(Source):
     settings: JSON
 
 
-def _records(info: Info, model: Any, given: Filter | None, first: int, after: str | None) -> Any:
+def _records(
+    info: Info, model: type[Record], given: Filter | None, first: int, after: str | None
+) -> Connection[Record]:
     snapshot, chosen = info.context.snapshot, selection(info, given, model)
 
-    def read(start: int, limit: int) -> list[tuple[int, Any]]:
+    def read(start: int, limit: int) -> list[tuple[int, Record]]:
         page = snapshot.page(model, chosen, start, limit)
-        info.context.expect(r.key if model is schema.Document else r.document for _, r in page)
+        info.context.expect(
+            r.key if isinstance(r, schema.Document) else r.document for _, r in page
+        )
         return page
 
     return connection(info, first, after, read, lambda: snapshot.count(model, chosen))
 
 
-def _parts(
+def _elements(
     info: Info,
-    parts: store.NodeFilter | store.EdgeFilter,
+    placed: type[Element],
+    wanted: store.NodeFilter | store.EdgeFilter,
     graphs: Filter | None,
     first: int,
     after: str | None,
-) -> Any:
+) -> Connection[Element]:
     snapshot, chosen = info.context.snapshot, selection(info, graphs, schema.Graph)
-    placed = PlacedNode if isinstance(parts, store.NodeFilter) else PlacedEdge
 
-    def read(start: int, limit: int) -> list[tuple[int, Any]]:
-        page = snapshot.page_elements(parts, chosen, start, limit)
+    def read(start: int, limit: int) -> list[tuple[int, Element]]:
+        page = snapshot.page_elements(wanted, chosen, start, limit)
         info.context.expect(graph.document for _, graph, _ in page)
         return [(position, placed(graph, index)) for position, graph, index in page]
 
-    return connection(info, first, after, read, lambda: snapshot.count_elements(parts, chosen))
+    return connection(info, first, after, read, lambda: snapshot.count_elements(wanted, chosen))
 
 
 def _sources(info: Info, role: str) -> list[schema.Source]:
@@ -164,41 +169,41 @@ class BrowsingQuery:
         return Totals(**totals(snapshot, info.context.counts), commit=snapshot.commit)
 
     @returns(Document | None)
-    def document(self, info: Info, key: str) -> Any:
+    def document(self, info: Info, key: str) -> schema.Document | None:
         return document_named(info, key)
 
     @returns(Text | None)
-    def text(self, info: Info, key: str) -> Any:
+    def text(self, info: Info, key: str) -> schema.Text | None:
         return next(info.context.snapshot.texts(store.Filter(keys=[key])), None)
 
     @returns(Graph | None)
-    def graph(self, info: Info, key: str) -> Any:
+    def graph(self, info: Info, key: str) -> schema.Graph | None:
         return next(info.context.snapshot.graphs(store.Filter(keys=[key])), None)
 
     @returns(Dataset | None)
-    def dataset(self, info: Info, name: str) -> Any:
+    def dataset(self, info: Info, name: str) -> schema.Source | None:
         return next((each for each in _sources(info, "dataset") if each.name == name), None)
 
     @returns(Run | None)
-    def run(self, info: Info, name: str) -> Any:
+    def run(self, info: Info, name: str) -> schema.Source | None:
         return next((each for each in _sources(info, "run") if each.name == name), None)
 
     @returns(Connection[Document], "In load order.")
     def documents(
         self, info: Info, filter: Filter | None = None, first: int = PAGE, after: str | None = None
-    ) -> Any:
+    ) -> Connection[schema.Document]:
         return _records(info, schema.Document, filter, first, after)
 
     @returns(Connection[Text], "In load order.")
     def texts(
         self, info: Info, filter: Filter | None = None, first: int = PAGE, after: str | None = None
-    ) -> Any:
+    ) -> Connection[schema.Text]:
         return _records(info, schema.Text, filter, first, after)
 
     @returns(Connection[Graph], "In load order.")
     def graphs(
         self, info: Info, filter: Filter | None = None, first: int = PAGE, after: str | None = None
-    ) -> Any:
+    ) -> Connection[schema.Graph]:
         return _records(info, schema.Graph, filter, first, after)
 
     @returns(Connection[Node], "By first name, first synset and attribute; `filter` picks graphs.")
@@ -211,8 +216,10 @@ class BrowsingQuery:
         filter: Filter | None = None,
         first: int = PAGE,
         after: str | None = None,
-    ) -> Any:
-        return _parts(info, store.NodeFilter(name, synset, attribute), filter, first, after)
+    ) -> Connection[PlacedNode]:
+        return _elements(
+            info, PlacedNode, store.NodeFilter(name, synset, attribute), filter, first, after
+        )
 
     @returns(Connection[Edge], "By label, first synset and ends' names; `filter` picks graphs.")
     def edges(
@@ -225,13 +232,15 @@ class BrowsingQuery:
         filter: Filter | None = None,
         first: int = PAGE,
         after: str | None = None,
-    ) -> Any:
-        return _parts(info, store.EdgeFilter(label, synset, subject, object), filter, first, after)
+    ) -> Connection[PlacedEdge]:
+        return _elements(
+            info, PlacedEdge, store.EdgeFilter(label, synset, subject, object), filter, first, after
+        )
 
     @returns(Connection[Dataset])
     def datasets(
         self, info: Info, name_contains: str = "", first: int = PAGE, after: str | None = None
-    ) -> Any:
+    ) -> Connection[schema.Source]:
         datasets = [each for each in _sources(info, "dataset") if name_contains in each.name]
         return list_connection(info, first, after, datasets)
 
@@ -243,6 +252,6 @@ class BrowsingQuery:
         parser: str | None = None,
         first: int = PAGE,
         after: str | None = None,
-    ) -> Any:
+    ) -> Connection[schema.Source]:
         runs = having(_sources(info, "run"), dataset=dataset, parser=parser)
         return list_connection(info, first, after, runs)

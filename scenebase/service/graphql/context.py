@@ -27,7 +27,8 @@ _CHARACTERS_PER_ITEM = 200
 
 
 class Context:
-    def __init__(self, library: Library, jobs: Jobs, limits: Limits) -> None:
+    def __init__(self, library: Library, jobs: Jobs, limits: Limits, may_write: bool) -> None:
+        self.may_write = may_write
         self.library = library
         self.jobs = jobs
         self.limits = limits

@@ -78,13 +78,15 @@ class GraphInput:
     extra: JSON | None = None
 
 
-def graph_from(info: Info, graph: GraphInput | None, notation: str | None) -> schema.Graph:
+def graph_from(info: Info, graph: GraphInput | JSON | None, notation: str | None) -> schema.Graph:
+    """`graph` may also be what `Graph.json` gives."""
     if (graph is None) == (notation is None):
         raise schema.ScenebaseError("Give either `graph` or `notation`.")
     try:
-        made = (
-            msgspec.convert(_given(graph), schema.Graph) if graph else parse_graph(notation or "")
-        )
+        if notation is None:
+            made = msgspec.convert(_given(graph), schema.Graph)
+        else:
+            made = parse_graph(notation)
     except msgspec.ValidationError as error:
         raise schema.ScenebaseError(f"The graph is not valid: {error}.") from error
     info.context.limits.check("graph_size", _size(made))
@@ -124,7 +126,7 @@ class EditingMutation:
         kind: str = "caption",
         language: str = "en",
         split: str | None = None,
-    ) -> Any:
+    ) -> schema.Text:
         info.context.limits.check("text_length", len(content))
         given: dict[str, Any] = {"id": id, "kind": kind, "language": language, "split": split}
         text = info.context.library.store_text(document, content, dataset=dataset, **given)
@@ -140,7 +142,7 @@ class EditingMutation:
         graph: GraphInput | None = None,
         notation: str | None = None,
         text: str | None = None,
-    ) -> Any:
+    ) -> schema.Graph:
         given = graph_from(info, graph, notation)
         stored = info.context.library.store_graph(document, given, source=source, text=text)
         info.context.refresh()

@@ -42,16 +42,16 @@ class GraphQLEndpoint:
         is_post = request.method == "POST"
         if not is_post and not request.url.query and "text/html" in _accepted(request):
             return RedirectResponse("./#/console", headers={"Vary": "Accept"})
-        may_write = await self._login.require(request) == "write"
+        may_write = await self._login.require(request) == "write" and is_post
         operation = await self._operation(request)
         workload = workload_of(operation.query, operation.operation_name)
         if workload == "write" and not is_post:
             raise HTTPException(405, "Send a mutation with POST.", {"Allow": "POST"})
 
         def answer() -> Response:
-            context = Context(self._library, self._jobs, self._limits)
+            context = Context(self._library, self._jobs, self._limits, may_write)
             with time_limit(self._limits.seconds):
-                found = execute(self._schema, context, operation, may_write and is_post)
+                found = execute(self._schema, context, operation)
             return self._response(request, found)
 
         try:

@@ -90,16 +90,16 @@ def build_schema(limits: Limits) -> strawberry.Schema:
     )
 
 
-def execute(
-    schema: strawberry.Schema, context: Context, operation: Operation, may_write: bool
-) -> Answer:
+def execute(schema: strawberry.Schema, context: Context, operation: Operation) -> Answer:
     try:
         result = schema.execute_sync(
             operation.query,
             operation.variables,
             context,
             operation_name=operation.operation_name,
-            allowed_operation_types=list(OperationType) if may_write else [OperationType.QUERY],
+            allowed_operation_types=list(OperationType)
+            if context.may_write
+            else [OperationType.QUERY],
         )
     except InvalidOperationTypeError:
         return refused("FORBIDDEN", "Changing the store needs the write token.")

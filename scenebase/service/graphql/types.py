@@ -1,12 +1,13 @@
 """The model as GraphQL types.
 
 A resolver returns the model's own record wherever one of these types is declared, so nothing is
-copied. Only nodes and edges are wrapped, by `PlacedNode`
-and `PlacedEdge`, since they do not know their graph.
+copied. Only nodes, edges and pictures are wrapped, since they do not know their owner.
 """
 
-from typing import Any, NamedTuple, Optional
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Optional, TypeVar
 
+import msgspec
 import strawberry
 from strawberry import Parent
 from strawberry.scalars import JSON
@@ -16,8 +17,10 @@ from scenebase.schema.notation import format_graph
 from scenebase.service.graphql.context import Info
 from scenebase.service.pictures import picture_address, picture_size
 
+Record = TypeVar("Record")
 
-def returns(graphql_type: Any, description: str | None = None) -> Any:
+
+def returns(graphql_type: object, description: str | None = None) -> Any:
     """Declares a field whose resolver gives model records in place of `graphql_type`."""
     return strawberry.field(graphql_type=graphql_type, description=description)
 
@@ -102,17 +105,17 @@ class Node:
 
     @returns(list[Attribute])
     @staticmethod
-    def attributes(placed: Parent[PlacedNode], info: Info) -> Any:
+    def attributes(placed: Parent[PlacedNode], info: Info) -> list[schema.Attribute]:
         return info.context.spend(placed.node.attributes)
 
     @returns(list[Box])
     @staticmethod
-    def boxes(placed: Parent[PlacedNode], info: Info) -> Any:
+    def boxes(placed: Parent[PlacedNode], info: Info) -> Sequence[schema.Box]:
         return info.context.spend(placed.node.boxes)
 
     @returns(list[Span])
     @staticmethod
-    def spans(placed: Parent[PlacedNode], info: Info) -> Any:
+    def spans(placed: Parent[PlacedNode], info: Info) -> list[schema.Span]:
         return info.context.spend(placed.node.spans)
 
 
@@ -129,12 +132,12 @@ class Edge:
 
     @returns(Node)
     @staticmethod
-    def subject(placed: Parent[PlacedEdge]) -> Any:
+    def subject(placed: Parent[PlacedEdge]) -> PlacedNode:
         return PlacedNode(placed.graph, placed.edge.subject)
 
     @returns(Node)
     @staticmethod
-    def object(placed: Parent[PlacedEdge]) -> Any:
+    def object(placed: Parent[PlacedEdge]) -> PlacedNode:
         return PlacedNode(placed.graph, placed.edge.object)
 
 
@@ -151,6 +154,11 @@ class Graph:
     def key(graph: Parent[schema.Graph]) -> str | None:
         return graph.key if graph.document else None
 
+    @returns(JSON, "The whole record, as a backup holds it.")
+    @staticmethod
+    def json(graph: Parent[schema.Graph], info: Info) -> object:
+        return info.context.weigh(msgspec.to_builtins(graph))
+
     @strawberry.field(description="The graph in FACTUAL's notation.")
     @staticmethod
     def notation(graph: Parent[schema.Graph], info: Info, identifiers: bool = False) -> str:
@@ -158,17 +166,17 @@ class Graph:
 
     @returns(list[Node])
     @staticmethod
-    def nodes(graph: Parent[schema.Graph], info: Info) -> Any:
+    def nodes(graph: Parent[schema.Graph], info: Info) -> list[PlacedNode]:
         return [PlacedNode(graph, index) for index in info.context.spend(range(len(graph.nodes)))]
 
     @returns(list[Edge])
     @staticmethod
-    def edges(graph: Parent[schema.Graph], info: Info) -> Any:
+    def edges(graph: Parent[schema.Graph], info: Info) -> list[PlacedEdge]:
         return [PlacedEdge(graph, index) for index in info.context.spend(range(len(graph.edges)))]
 
     @returns(list[Box], "Boxes that no node links to.")
     @staticmethod
-    def boxes(graph: Parent[schema.Graph], info: Info) -> Any:
+    def boxes(graph: Parent[schema.Graph], info: Info) -> Sequence[schema.Box]:
         return info.context.spend(graph.boxes)
 
     @strawberry.field
@@ -183,12 +191,12 @@ class Graph:
 
     @returns(Optional["Document"])
     @staticmethod
-    def document(graph: Parent[schema.Graph], info: Info) -> Any:
+    def document(graph: Parent[schema.Graph], info: Info) -> schema.Document | None:
         return document_named(info, graph.document) if graph.document else None
 
     @returns(Optional["Text"], "The text that it describes; null for the whole document.")
     @staticmethod
-    def text(graph: Parent[schema.Graph], info: Info) -> Any:
+    def text(graph: Parent[schema.Graph], info: Info) -> schema.Text | None:
         texts = info.context.texts[graph.document] if graph.text else ()
         return next((text for text in texts if text.ref == graph.text), None)
 
@@ -210,14 +218,14 @@ class Text:
 
     @returns(Optional["Document"])
     @staticmethod
-    def document(text: Parent[schema.Text], info: Info) -> Any:
+    def document(text: Parent[schema.Text], info: Info) -> schema.Document | None:
         return document_named(info, text.document)
 
     @returns(list[Graph])
     @staticmethod
     def graphs(
         text: Parent[schema.Text], info: Info, source: str | None = None, kind: str | None = None
-    ) -> Any:
+    ) -> list[schema.Graph]:
         graphs = info.context.graphs[text.document]
         return info.context.spend(having(graphs, text=text.ref, source=source, kind=kind))
 
@@ -275,7 +283,7 @@ class Document:
 
     @returns(list[Picture])
     @staticmethod
-    def pictures(document: Parent[schema.Document], info: Info) -> Any:
+    def pictures(document: Parent[schema.Document], info: Info) -> list[PlacedPicture]:
         return [PlacedPicture(document.key, each) for each in info.context.spend(document.pictures)]
 
     @returns(list[Text])
@@ -286,7 +294,7 @@ class Document:
         dataset: str | None = None,
         kind: str | None = None,
         language: str | None = None,
-    ) -> Any:
+    ) -> list[schema.Text]:
         texts = info.context.texts[document.key]
         return info.context.spend(having(texts, dataset=dataset, kind=kind, language=language))
 
@@ -297,7 +305,7 @@ class Document:
         info: Info,
         source: str | None = None,
         kind: str | None = None,
-    ) -> Any:
+    ) -> list[schema.Graph]:
         graphs = info.context.graphs[document.key]
         return info.context.spend(having(graphs, source=source, kind=kind))
 
@@ -306,6 +314,6 @@ def document_named(info: Info, key: str) -> schema.Document | None:
     return next(iter(info.context.documents[key]), None)
 
 
-def having(records: list[Any], **wanted: str | None) -> list[Any]:
+def having(records: list[Record], **wanted: str | None) -> list[Record]:
     given = [(name, value) for name, value in wanted.items() if value is not None]
     return [r for r in records if all(getattr(r, name) == value for name, value in given)]
