@@ -14,6 +14,7 @@ _HOMES = {
     "library.scoring.spice": ["Spice"],
     "loaders.networkx": ["from_networkx", "to_networkx"],
     "schema.notation": ["format_graph", "parse_graph"],
+    "schema.fields": ["Range"],
     "schema": [
         *("Attribute", "Box", "Document", "Edge", "Graph", "LinkedBox", "Node", "Picture"),
         *("Span", "Text", "Conflict", "InputError", "NotFound", "ScenebaseError"),
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from scenebase.loaders.networkx import from_networkx as from_networkx
     from scenebase.loaders.networkx import to_networkx as to_networkx
     from scenebase.schema import *  # noqa: F403
+    from scenebase.schema.fields import Range as Range
     from scenebase.schema.notation import format_graph as format_graph
     from scenebase.schema.notation import parse_graph as parse_graph
 

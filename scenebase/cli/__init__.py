@@ -9,6 +9,7 @@ from scenebase.cli import (
     annotations,
     attachments,
     data,
+    documents,
     pairs,
     parse,
     predict,
@@ -39,6 +40,7 @@ def main(**_: object) -> None:
 
 for _command in (
     *(data.load, data.export),
+    *(documents.documents, documents.fields, documents.set_fields),
     *(store.info, store.backup, store.restore, store.delete, store.reroot, store.sweep),
     *(parse.parse, predict.predict, train.train, pairs.pairs),
     *(search.search, search.match, search.synsets),

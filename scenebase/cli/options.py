@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 import msgspec
 
+from scenebase.schema.conditions import parse_conditions
+
 if TYPE_CHECKING:
     from scenebase.library.api import Library
 
@@ -16,6 +18,16 @@ store_option = click.option(
     help="A folder, or a bolt:// or neo4j:// URL.  [default: $SCENEBASE_STORE or ./scenebase-data]",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+field_option = click.option(
+    "--field",
+    "fields",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=lambda _, __, written: parse_conditions(written),
+    help="Only documents with this value; or NAME=LOW..HIGH, NAME>=LOW, NAME<=HIGH for numbers "
+    "and dates. Repeat a name for alternatives.",
+)
 
 _SWEEP_SECONDS = 2
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from scenebase.library.base import LibraryBase, select
 from scenebase.schema import Document, Graph, NotFound, Source, Text
+from scenebase.schema.fields import FieldSummary
 from scenebase.store import Filter, Snapshot
 
 
@@ -72,17 +73,47 @@ class Browsing(LibraryBase):
         split: str | None = None,
         kind: str | None = None,
         fields: Mapping[str, Any] | None = None,
+        sort: str | None = None,
+        descending: bool = False,
     ) -> Iterator[Document]:
-        """Stream documents in load order, each with all its texts and graphs."""
+        """Stream documents with all their texts and graphs, in load order or by the field `sort`.
+
+        Each of `fields` is a value, a `Range`, or a list of alternatives.
+        """
         snapshot = self.snapshot()
-        return snapshot.whole(select(snapshot, dataset, run, split, kind=kind, fields=fields or {}))
+        order = {"sort": sort, "descending": descending}
+        return snapshot.whole(
+            select(snapshot, dataset, run, split, kind=kind, fields=fields or {}, **order)
+        )
+
+    def fields(
+        self,
+        dataset: str | None = None,
+        *,
+        run: str | None = None,
+        split: str | None = None,
+        kind: str | None = None,
+        fields: Mapping[str, Any] | None = None,
+        values: int = 10,
+    ) -> list[FieldSummary]:
+        """The fields that these documents have, each with its commonest `values`."""
+        snapshot = self.snapshot()
+        selection = select(snapshot, dataset, run, split, kind=kind, fields=fields or {})
+        return snapshot.fields(selection, values)
 
     def texts(
-        self, dataset: str | None = None, *, split: str | None = None, kind: str | None = None
+        self,
+        dataset: str | None = None,
+        *,
+        split: str | None = None,
+        kind: str | None = None,
+        fields: Mapping[str, Any] | None = None,
     ) -> Iterator[Text]:
         """Stream texts in load order."""
         snapshot = self.snapshot()
-        return snapshot.texts(select(snapshot, dataset, None, split, kind=kind))
+        return snapshot.texts(
+            select(snapshot, dataset, None, split, kind=kind, fields=fields or {})
+        )
 
     def graphs(
         self,
@@ -91,7 +122,10 @@ class Browsing(LibraryBase):
         run: str | None = None,
         split: str | None = None,
         kind: str | None = None,
+        fields: Mapping[str, Any] | None = None,
     ) -> Iterator[Graph]:
         """Stream the graphs of a dataset or a run, or all graphs, in load order."""
         snapshot = self.snapshot()
-        return snapshot.graphs(select(snapshot, dataset, run, split, kind=kind))
+        return snapshot.graphs(
+            select(snapshot, dataset, run, split, kind=kind, fields=fields or {})
+        )

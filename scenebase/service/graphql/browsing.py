@@ -1,5 +1,6 @@
 """Queries for what the store holds."""
 
+from dataclasses import replace
 from typing import TypeVar
 
 import strawberry
@@ -9,7 +10,9 @@ from strawberry.scalars import JSON
 from scenebase import schema, store
 from scenebase.library.base import select
 from scenebase.library.browsing import Counts, totals
+from scenebase.schema.fields import FieldSummary
 from scenebase.service.graphql.context import Info
+from scenebase.service.graphql.fields import Field, FieldValue, conditions_of
 from scenebase.service.graphql.paging import PAGE, Connection, connection, list_connection
 from scenebase.service.graphql.types import (
     Document,
@@ -26,12 +29,6 @@ from scenebase.service.graphql.types import (
 
 Record = TypeVar("Record", schema.Document, schema.Text, schema.Graph)
 Element = TypeVar("Element", PlacedNode, PlacedEdge)
-
-
-@strawberry.input
-class FieldValue:
-    name: str
-    value: str
 
 
 @strawberry.input(description="Every condition that is given must hold.")
@@ -54,9 +51,9 @@ def selection(info: Info, given: Filter | None, model: type) -> store.Filter:
         raise schema.ScenebaseError("A run has no texts. Ask for its graphs, and their `text`.")
     if given.language and model is not schema.Text:
         raise schema.ScenebaseError("Only texts can be filtered by language.")
-    for listed in (given.keys, given.documents, given.fields):
+    for listed in (given.keys, given.documents):
         info.context.limits.check("page_size", len(listed or ()))
-    fields = {each.name: each.value for each in given.fields or ()}
+    fields = conditions_of(info, given.fields)
     others = {name: getattr(given, name) for name in ("keys", "documents", "kind", "language")}
     return select(
         info.context.snapshot, given.dataset, given.run, given.split, fields=fields, **others
@@ -125,9 +122,16 @@ class Run(Source):
 
 
 def _records(
-    info: Info, model: type[Record], given: Filter | None, first: int, after: str | None
+    info: Info,
+    model: type[Record],
+    given: Filter | None,
+    first: int,
+    after: str | None,
+    sort: str | None = None,
+    descending: bool = False,
 ) -> Connection[Record]:
-    snapshot, chosen = info.context.snapshot, selection(info, given, model)
+    snapshot = info.context.snapshot
+    chosen = replace(selection(info, given, model), sort=sort, descending=descending)
 
     def read(start: int, limit: int) -> list[tuple[int, Record]]:
         page = snapshot.page(model, chosen, start, limit)
@@ -188,11 +192,25 @@ class BrowsingQuery:
     def run(self, info: Info, name: str) -> schema.Source | None:
         return next((each for each in _sources(info, "run") if each.name == name), None)
 
-    @returns(Connection[Document], "In load order.")
+    @returns(list[Field], "The fields of these documents, each with its `first` values.")
+    def fields(
+        self, info: Info, filter: Filter | None = None, first: int = 10
+    ) -> list[FieldSummary]:
+        info.context.limits.check("page_size", first)
+        chosen = selection(info, filter, schema.Document)
+        return info.context.spend(info.context.snapshot.fields(chosen, max(first, 0)))
+
+    @returns(Connection[Document], "In load order, or by the field `sort`; those without it last.")
     def documents(
-        self, info: Info, filter: Filter | None = None, first: int = PAGE, after: str | None = None
+        self,
+        info: Info,
+        filter: Filter | None = None,
+        first: int = PAGE,
+        after: str | None = None,
+        sort: str | None = None,
+        descending: bool = False,
     ) -> Connection[schema.Document]:
-        return _records(info, schema.Document, filter, first, after)
+        return _records(info, schema.Document, filter, first, after, sort, descending)
 
     @returns(Connection[Text], "In load order.")
     def texts(
