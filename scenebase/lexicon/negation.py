@@ -97,7 +97,9 @@ def denials(text: str) -> list[Denial]:
 def lacked(word: str) -> str | None:
     """The shirt of "shirtless". "endless" and "stainless" deny nothing that could be seen."""
     noun = word.removesuffix("less")
-    senses = [] if noun == word or noun in _NOT_LACKING else wordnet.synsets_of(noun, "n")[:2]
+    if noun == word or len(noun) < 3 or noun in _NOT_LACKING:
+        return None
+    senses = wordnet.synsets_of(noun, "n")[:2]
     seen = any(not _LACKING.isdisjoint((sense, *wordnet.ancestors(sense))) for sense in senses)
     return noun if seen else None
 
