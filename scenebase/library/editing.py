@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from scenebase.library.base import LibraryBase
 from scenebase.library.graphs import as_graph
 from scenebase.schema import Document, Graph, NotFound, Picture, ScenebaseError, Source, Text
-from scenebase.schema.document import TextKind, column_name, content_id
+from scenebase.schema.document import column_name, content_id
+from scenebase.schema.graph import TextKind
 from scenebase.store import Filter, Snapshot, WriteTransaction
 
 
@@ -35,7 +36,8 @@ class Editing(LibraryBase):
     ) -> Text:
         """Add a text to a document; the document and the dataset are made if they are new.
 
-        A text with the `id` of an earlier one replaces it, and graphs of the old words go.
+        A text with the `id` of an earlier one replaces it. Graphs of the old words go, but for
+        annotations.
         """
         text = Text(content, id or content_id(content), dataset, kind, language, split)
         try:

@@ -3,17 +3,12 @@
 import hashlib
 from typing import Any, Literal
 
-from msgspec.structs import replace
-
-from scenebase.schema.graph import Box, Graph, Model
+from scenebase.schema.graph import Graph, Model
+from scenebase.schema.graph import Text as Text
+from scenebase.schema.graph import TextKind as TextKind
+from scenebase.schema.graph import text_ref as text_ref
 
 DocumentKind = Literal["image", "recipe"]
-TextKind = Literal["caption", "paragraph", "phrase", "sentence", "title", "ingredient", "step"]
-
-
-def text_ref(dataset: str, text_id: str) -> str:
-    """How a graph, span or translation names a text of its own document."""
-    return f"{dataset}/{text_id}"
 
 
 def content_id(content: str) -> str:
@@ -30,36 +25,6 @@ class Picture(Model):
     width: int | None = None
     height: int | None = None
     step: int | None = None
-
-
-class Text(Model):
-    content: str
-    id: str = ""
-    """Unique among its dataset's texts of this document."""
-    dataset: str = ""
-    kind: TextKind = "caption"
-    language: str = "en"
-    split: str | None = None
-    step: int | None = None
-    box: Box | None = None
-    """The region that a phrase describes."""
-    original: str | None = None
-    """The `ref` of the text that this one translates."""
-    origin: str | None = None
-    """The name of a file that users edit. A load that restates this document from that file
-    drops the dataset's texts and graphs of that origin which the file no longer has."""
-    document: str = ""
-    """The document's key; the store fills it in."""
-    extra: dict[str, Any] = {}
-
-    @property
-    def ref(self) -> str:
-        return text_ref(self.dataset, self.id)
-
-    @property
-    def key(self) -> str:
-        """Unique within a store."""
-        return f"{self.document}#{self.ref}"
 
 
 class Document(Model, tag="document"):
@@ -89,12 +54,7 @@ class Document(Model, tag="document"):
         """The document's texts, with a graph's `earlier_texts` in place of the present ones."""
         if not graph.earlier_texts:
             return self.texts
-        texts = {text.ref: text for text in self.texts}
-        for ref, content in graph.earlier_texts.items():
-            dataset, _, text_id = ref.partition("/")
-            present = texts.get(ref) or Text("", text_id, dataset, document=self.key)
-            texts[ref] = replace(present, content=content)
-        return list(texts.values())
+        return list({text.ref: text for text in [*self.texts, *graph.earlier_texts]}.values())
 
 
 def column_name(heading: str) -> str:

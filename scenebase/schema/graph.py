@@ -10,12 +10,18 @@ from typing import Any, Literal
 from msgspec import Struct
 
 GraphKind = Literal["scene", "syntax", "flow"]
+TextKind = Literal["caption", "paragraph", "phrase", "sentence", "title", "ingredient", "step"]
 BoxState = Literal["doing", "done", "uncertain"]
 
 
 def normalise(label: str) -> str:
     """Lower case with single spaces."""
     return " ".join(label.lower().split())
+
+
+def text_ref(dataset: str, text_id: str) -> str:
+    """How a graph, span or translation names a text of its own document."""
+    return f"{dataset}/{text_id}"
 
 
 def is_denial(label: str) -> bool:
@@ -50,6 +56,36 @@ class LinkedBox(Box):
     """A node's link to a box. Nodes share a box by linking to the same box `id`."""
 
     state: BoxState | None = None
+
+
+class Text(Model):
+    content: str
+    id: str = ""
+    """Unique among its dataset's texts of this document."""
+    dataset: str = ""
+    kind: TextKind = "caption"
+    language: str = "en"
+    split: str | None = None
+    step: int | None = None
+    box: Box | None = None
+    """The region that a phrase describes."""
+    original: str | None = None
+    """The `ref` of the text that this one translates."""
+    origin: str | None = None
+    """The name of a file that users edit. A load that restates this document from that file
+    drops the dataset's texts and graphs of that origin which the file no longer has."""
+    document: str = ""
+    """The document's key; the store fills it in."""
+    extra: dict[str, Any] = {}
+
+    @property
+    def ref(self) -> str:
+        return text_ref(self.dataset, self.id)
+
+    @property
+    def key(self) -> str:
+        """Unique within a store."""
+        return f"{self.document}#{self.ref}"
 
 
 class Attribute(Model):
@@ -124,9 +160,9 @@ class Graph(Model):
     document: str = ""
     """The document's key; the store fills it in."""
     extra: dict[str, Any] = {}
-    earlier_texts: dict[str, str] = {}
-    """For an annotation whose texts were later changed or deleted, the words that it was made on,
-    by `Text.ref`. Its spans point into these. The store fills it in."""
+    earlier_texts: list[Text] = []
+    """For an annotation whose words were later changed or deleted, the texts as they were when it
+    was made. Its spans point into these. The store fills it in."""
 
     def affirms(self, edge: Edge) -> bool:
         """Whether an edge is a fact: it is not denied, and neither of its ends is absent."""

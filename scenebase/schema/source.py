@@ -6,6 +6,8 @@ from scenebase.schema.document import Document
 from scenebase.schema.graph import Model
 
 Role = Literal["dataset", "run"]
+ANNOTATIONS = "annotations"
+"""The default dataset for annotations, and the setting that marks any dataset as holding them."""
 
 
 class Source(Model, tag="source"):
@@ -34,6 +36,13 @@ class Lookup(Model, tag="lookup"):
     source: str
     name: str
     entries: dict[str, Any] = {}
+
+
+class PictureFile(Model, tag="picture-file"):
+    """In a backup, a picture of which the store has the only file."""
+
+    name: str
+    content: bytes
 
 
 Record = Document | Source | Lookup

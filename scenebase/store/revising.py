@@ -11,6 +11,7 @@ from scenebase.schema import Document, Graph, NotFound, Picture, Text
 from scenebase.schema.labels import BOXES, MENTIONS
 from scenebase.schema.mentions import join_entities
 from scenebase.schema.merging import merge_graphs
+from scenebase.schema.source import ANNOTATIONS
 from scenebase.store.batch import Batch, Revision, logged
 from scenebase.store.bodies import holds, unpack
 from scenebase.store.snapshot import TABLES, Snapshot
@@ -64,9 +65,14 @@ class Reviser:
             self._join_entities(texts, graphs)
 
         held.document = self._write(document, held.document)
+        if annotated := self._annotations(spare=graphs):
+            reworded = {key for key, text in texts.items() if self._reworded(text)}
+            self._keep_annotations(reworded, spare=graphs)
         for text in texts.values():
             text.split = text.split or document.datasets[text.dataset]
             self._write_text(text, graphs)
+        if annotated and texts:
+            self._reattach_annotations(graphs)
         for key, graph in graphs.items():
             described = self._described(graph)
             graph.split = (
@@ -77,7 +83,8 @@ class Reviser:
             held.graphs[key] = self._write(graph, held.graphs.get(key))
 
     def remove_text(self, key: str) -> None:
-        """Remove a text, and the graphs that point at its words."""
+        """Remove a text, and the graphs that point at its words, but for annotations."""
+        self._keep_annotations({key}, spare={})
         self._remove(TEXTS, self._held.texts.pop(key))
         self._remove_graphs_of(key, spare={})
 
@@ -155,7 +162,7 @@ class Reviser:
                     graphs[key] = replace(self._read(Graph, graph), split=None)
 
     def _described(self, graph: Graph) -> Revision | None:
-        if graph.text is None:
+        if graph.text is None or graph.earlier_texts:
             return None
         key = f"{self._key}#{graph.text}"
         if key not in self._held.texts:
@@ -167,14 +174,51 @@ class Reviser:
 
     def _remove_graphs_of(self, text_key: str, spare: dict[str, Graph]) -> None:
         ref = text_key[len(self._key) + 1 :]
-        for key, graph in list(self._held.graphs.items()):
-            if key not in spare and (graph.text == ref or self._points_into(graph, ref)):
-                self.remove_graph(key)
+        for key, revision in list(self._held.graphs.items()):
+            if key not in spare and revision.text in (ref, None):
+                graph = self._read(Graph, revision)
+                if not graph.earlier_texts and ref in _texts_used(graph):
+                    self.remove_graph(key)
 
-    def _points_into(self, graph: Revision, ref: str) -> bool:
-        return graph.text is None and any(
-            span.text == ref for node in self._read(Graph, graph).nodes for span in node.spans
-        )
+    def _reworded(self, text: Text) -> bool:
+        earlier = self._held.texts.get(text.key)
+        return earlier is not None and self._read(Text, earlier).content != text.content
+
+    def _annotations(self, spare: dict[str, Graph]) -> list[Graph]:
+        return [
+            self._read(Graph, revision)
+            for key, revision in self._held.graphs.items()
+            if key not in spare
+            and (source := self._view.find_source(revision.source or ""))
+            and source.settings.get(ANNOTATIONS)
+        ]
+
+    def _keep_annotations(self, text_keys: set[str], spare: dict[str, Graph]) -> None:
+        """Before these texts change, copy the present words into the annotations made on them."""
+        held = self._held
+        for graph in self._annotations(spare) if text_keys else ():
+            used = {f"{self._key}#{ref}" for ref in _texts_used(graph)}
+            if graph.earlier_texts or used.isdisjoint(text_keys):
+                continue
+            # A graph of a whole recipe is shown with every step, even those that it left out.
+            datasets = {held.texts[key].source for key in used & text_keys if not graph.text}
+            graph.earlier_texts = [
+                self._read(Text, text)
+                for key, text in held.texts.items()
+                if key in used or text.source in datasets
+            ]
+            held.graphs[graph.key] = self._write(graph, held.graphs[graph.key])
+
+    def _reattach_annotations(self, graphs: dict[str, Graph]) -> None:
+        """An annotation whose words have come back describes the present texts again."""
+        for graph in self._annotations(spare=graphs):
+            used = _texts_used(graph)
+            if graph.earlier_texts and all(
+                text.key in self._held.texts and not self._reworded(text)
+                for text in graph.earlier_texts
+                if text.ref in used
+            ):
+                graphs[graph.key] = replace(graph, earlier_texts=[])
 
     def _write(self, record: T, earlier: Revision | None) -> Revision:
         table = TABLES[type(record)]
@@ -191,8 +235,9 @@ class Reviser:
         change.sources.update(sources)
         change.needed.update(logged(SOURCES, name) for name in sources)
         change.needed.add(logged(DOCUMENTS, self._key))
-        if written.text:
-            change.needed.add(logged(TEXTS, f"{self._key}#{written.text}"))
+        if isinstance(record, Graph) and not record.earlier_texts:
+            refs = _texts_used(record) if record.author else filter(None, [record.text])
+            change.needed.update(logged(TEXTS, f"{self._key}#{ref}") for ref in refs)
         if not earlier:
             self._counts[f"{_plural(table)} added"] += 1
         elif earlier.id < self._batch.first_id_of_work:
@@ -221,6 +266,13 @@ def joins_entities(graphs: Iterable[Graph]) -> bool:
         graph.id in (MENTIONS, BOXES) or (graph.kind == "syntax" and _is_own_text(graph))
         for graph in graphs
     )
+
+
+def _texts_used(graph: Graph) -> set[str]:
+    """The refs of the texts that a graph describes or points into."""
+    if graph.text:
+        return {graph.text}
+    return {span.text for node in graph.nodes for span in node.spans if span.text}
 
 
 def _is_own_text(graph: Graph) -> bool:

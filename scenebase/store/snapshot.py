@@ -1,7 +1,6 @@
 """Reads at one commit."""
 
 import time
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
@@ -99,6 +98,11 @@ class Snapshot:
         """The last commit that changed a dataset or run."""
         return self._state.versions.get(source, 0)
 
+    @property
+    def last_removal(self) -> int:
+        """No commit after this one has replaced or deleted a record."""
+        return self.commit
+
     def changed_since(self, commit: int) -> set[str] | None:
         """Keys of the documents that later commits changed, or None if the log cannot say."""
         if not self._state.log_start <= commit <= self.commit:
@@ -122,10 +126,9 @@ class Snapshot:
         tail = f"AND r.text IS {'NOT ' * of_text}NULL RETURN r.id LIMIT 1"
         return bool(self.select(GRAPHS, selection, tail))
 
-    def authors(self, source: str) -> dict[str, int]:
-        """Each author of a dataset's graphs, with their number of graphs."""
-        authors = Counter(graph.author for graph in self.graphs(Filter(source=source)))
-        return dict(sorted((author, count) for author, count in authors.items() if author))
+    def authors(self, source: str) -> list[tuple[str, str]]:
+        """The document and the author of each graph of a dataset that has an author."""
+        return [(g.document, g.author) for g in self.graphs(Filter(source=source)) if g.author]
 
     def fields(self, selection: Filter = _EVERYTHING, limit: int = 10) -> list[FieldSummary]:
         """The fields of these documents, each with its `limit` commonest values."""

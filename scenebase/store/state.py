@@ -57,6 +57,7 @@ class State(msgspec.Struct):
     """What commits up to this one hid is gone."""
     log_start: int = 0
     """The log holds every commit after this one."""
+    ended_sessions: dict[str, list[int]] = {}
 
 
 class _Format(msgspec.Struct):

@@ -54,6 +54,7 @@ class Store:
             self.engine.close()
             raise
         self.id = found.id
+        self.read_only = False
 
     @property
     def cache(self) -> Path:
@@ -61,6 +62,11 @@ class Store:
         folder = self.engine.cache_folder(self.id)
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)
         return folder
+
+    @property
+    def pictures(self) -> Path:
+        """A lasting folder for pictures that have no file of their own, such as an archive's."""
+        return self.engine.pictures
 
     def snapshot(self) -> Snapshot:
         with self._snapshots_lock:
@@ -112,6 +118,21 @@ class Store:
         """The names of the resumable writes that have not committed."""
         leases = state.current(self.engine).pending.values()
         return [lease.resumable for lease in leases if lease.resumable and not lease.abandoned]
+
+    def discard(self, resumable: str) -> bool:
+        """Give up an interrupted write, so that the sweeper removes it. False if there is none."""
+
+        def abandon(_: Transaction, now: state.State) -> bool:
+            named = [
+                lease
+                for lease in now.pending.values()
+                if lease.resumable == resumable and not lease.abandoned
+            ]
+            for lease in named:
+                lease.abandoned = True
+            return bool(named)
+
+        return state.update(self.engine, abandon)
 
     @contextmanager
     def shared(self) -> Iterator[None]:

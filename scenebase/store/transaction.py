@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from scenebase.schema import Document, Lookup, Source
+from scenebase.schema import Document, Lookup, NotFound, Source
 from scenebase.schema.checks import check_document, check_name
 from scenebase.store.batch import Batch, Revision, key_of, logged
 from scenebase.store.bodies import holds
@@ -102,6 +102,16 @@ class WriteTransaction:
     def delete_documents(self, keys: Sequence[str]) -> None:
         for _, _, reviser in self.revise(keys):
             reviser.remove_document()
+
+    def delete_graph(self, key: str) -> None:
+        """Remove a graph. A document leaves the dataset that has nothing else of it."""
+        for _, held, reviser in self.revise([key.partition("#")[0]]):
+            if key not in held.graphs:
+                raise NotFound(f"There is no graph {key!r}.")
+            source = held.graphs[key].source or ""
+            reviser.remove_graph(key)
+            if all(each.source != source for each in [*held.texts.values(), *held.graphs.values()]):
+                reviser.remove_source(source)
 
     def revise(
         self, keys: Sequence[str], incoming: Sequence[Document] = ()
