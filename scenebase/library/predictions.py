@@ -13,7 +13,6 @@ from scenebase.library.runs import claim_run
 from scenebase.loaders import LoadReport, ReadOptions
 from scenebase.schema import Document, Graph, InputError, Source, Text, normalise
 from scenebase.store import Filter, Snapshot, WriteTransaction
-from scenebase.store.tables import GRAPHS
 from scenebase.support.batching import batched
 from scenebase.support.lazy import cached_property
 from scenebase.support.progress import progress
@@ -57,8 +56,8 @@ def load_run(
         raise InputError(joiner.files, None, "it holds no graph for the dataset", remedy)
 
     if continues:
-        rows = before.select(GRAPHS, Filter(source=name), "RETURN r.document, r.key")
-        gone = [(document, key) for document, key in rows if key not in joiner.joined]
+        rows = before.graph_keys(Filter(source=name))
+        gone = [(document, key) for document, key, _ in rows if key not in joiner.joined]
         revisers = work.revise([document for document, _ in gone])
         for (_, held, reviser), (_, key) in zip(revisers, gone, strict=True):
             if key in held.graphs:
@@ -194,8 +193,8 @@ class _Joiner:
 
     @cached_property
     def _described_whole(self) -> set[str]:
-        tail = "AND r.text IS NULL RETURN r.document"
-        return {row[0] for row in self._snapshot.select(GRAPHS, self._selection, tail)}
+        keys = self._snapshot.graph_keys(self._selection)
+        return {each.document for each in keys if each.text is None}
 
 
 def _unique(pairs: Iterable[tuple[str, T]]) -> dict[str, T]:
