@@ -1,19 +1,22 @@
 """A diagram as SVG: each connected part is laid out alone, and the parts fill rows."""
 
 from collections import defaultdict
+from itertools import pairwise
 from typing import NamedTuple
 
 from scenebase.drawing import glyphs
 from scenebase.drawing.diagram import Diagram, Mark, Shape
 from scenebase.drawing.glyphs import Point
-from scenebase.drawing.layers import LayoutNode, Route, arrange
+from scenebase.drawing.sugiyama import LayoutNode, Route, arrange
 from scenebase.drawing.svg import MUTED, document, label, tag, text_width
 
 MOST_NODES, MOST_LINKS = 600, 1200
 
-_MARGIN, _ROW_WIDTH, _TIP = 14, 620, 6
+_MARGIN, _ROW_WIDTH, _TIP, _PORT = 14, 620, 6, 6
 
 _Links = dict[tuple[int, int, Mark], dict[str, Mark]]
+_Ports = tuple[float, float]
+"""The `across` at which a link meets its earlier node, and its later one."""
 
 
 class _Part(NamedTuple):
@@ -55,18 +58,16 @@ def _remark(text: str) -> _Part:
 
 def _components(size: int, links: _Links) -> list[tuple[list[int], _Links]]:
     """The largest first, and lone nodes last."""
-    groups = [[at] for at in range(size)]
-    for subject, object, _ in links:
-        small, large = sorted((groups[subject], groups[object]), key=len)
-        if small is not large:
-            large += small
-            for at in small:
-                groups[at] = large
-    own: dict[int, _Links] = defaultdict(dict)
+    import networkx as nx
+
+    graph: nx.Graph[int] = nx.empty_graph(size)
+    graph.add_edges_from(key[:2] for key in links)
+    groups = sorted(nx.connected_components(graph), key=len, reverse=True)
+    own: list[_Links] = [{} for _ in groups]
+    group_of = {node: at for at, group in enumerate(groups) for node in group}
     for key, labels in links.items():
-        own[groups[key[0]][0]][key] = labels
-    distinct = {group[0]: group for group in groups}.values()
-    return [(sorted(group), own[group[0]]) for group in sorted(distinct, key=len, reverse=True)]
+        own[group_of[key[0]]][key] = labels
+    return list(zip(map(sorted, groups), own, strict=True))
 
 
 def _part(shapes: dict[int, Shape], links: _Links, downwards: bool) -> _Part:
@@ -84,11 +85,10 @@ def _part(shapes: dict[int, Shape], links: _Links, downwards: bool) -> _Part:
     gap = 15 if downwards else 28 + min(len(links) // 6, 8)
     extent = arrange(list(slots.values()), list(routes.values()), gap)
     markup = []
-    for key, route in routes.items():
-        path = "".join(
-            command + " ".join(point(*each) for each in points) for command, points in _path(route)
-        )
-        tip = "M" + "L".join(point(*corner) for corner in _tip(route)) + "Z"
+    for (key, route), ports in zip(routes.items(), _ports(list(routes.values())), strict=True):
+        commands = _path(route, ports)
+        path = "".join(name + " ".join(point(*p) for p in points) for name, points in commands)
+        tip = "M" + "L".join(point(*corner) for corner in _tip(route, ports)) + "Z"
         at = turned(route.label.along, route.label.across)
         markup.append(glyphs.link(path, tip, links[key], at, [shapes[key[0]], shapes[key[1]]]))
     for place, slot in slots.items():
@@ -96,29 +96,50 @@ def _part(shapes: dict[int, Shape], links: _Links, downwards: bool) -> _Part:
     return _Part(*turned(*extent), "".join(markup))
 
 
-def _path(route: Route) -> list[tuple[str, list[Point]]]:
+def _ports(routes: list[Route]) -> list[_Ports]:
+    """Where links both leave and enter one side of a node, each direction has its own port.
+
+    Otherwise the arrowhead of one link would seem to belong to the other too.
+    """
+    sides: dict[tuple[LayoutNode, int], dict[bool, float]] = defaultdict(dict)
+    for route in routes:
+        for end, neighbour in ((0, 1), (-1, -2)):
+            sides[route.slots[end], end][route.backward] = route.slots[neighbour].across
+
+    def port(route: Route, end: int) -> float:
+        node = route.slots[end]
+        heading_for = sides[node, end]
+        if len(heading_for) == 1:
+            return node.across
+        is_lower = (heading_for[True] > heading_for[False]) == route.backward
+        return node.across + (_PORT if is_lower else -_PORT)
+
+    return [(port(route, 0), port(route, -1)) for route in routes]
+
+
+def _path(route: Route, ports: _Ports) -> list[tuple[str, list[Point]]]:
     """Straight through each layer, but for a gap at the label, and curved between layers."""
     first = route.slots[0]
-    commands = [("M", [(first.along + first.length / 2, first.across)])]
-    for earlier, later in zip(route.slots, route.slots[1:], strict=False):
+    commands = [("M", [(first.along + first.length / 2, ports[0])])]
+    acrosses = [ports[0], *(slot.across for slot in route.slots[1:-1]), ports[1]]
+    for (earlier, leaves), (later, arrives) in pairwise(zip(route.slots, acrosses, strict=True)):
         start = earlier.along + earlier.layer_length / 2
         end = later.along - later.layer_length / 2
         middle = (start + end) / 2
         room = later.length / 2 + (2 if later is route.label else 0)
-        curve = [(middle, earlier.across), (middle, later.across), (end - 2, later.across)]
-        commands += [("L", [(start + 2, earlier.across)]), ("C", curve)]
-        commands.append(("L", [(later.along - room, later.across)]))
+        curve = [(middle, leaves), (middle, arrives), (end - 2, arrives)]
+        commands += [("L", [(start + 2, leaves)]), ("C", curve)]
+        commands.append(("L", [(later.along - room, arrives)]))
         if later is route.label:
-            commands.append(("M", [(later.along + room, later.across)]))
+            commands.append(("M", [(later.along + room, arrives)]))
     return commands
 
 
-def _tip(route: Route) -> list[Point]:
-    end = route.end
-    side = -1 if route.slots[-1] is end else 1
-    along = end.along + side * end.length / 2
+def _tip(route: Route, ports: _Ports) -> list[Point]:
+    side, across = (1, ports[0]) if route.backward else (-1, ports[1])
+    along = route.end.along + side * route.end.length / 2
     base = along + side * _TIP
-    return [(along, end.across), (base, end.across - _TIP / 2), (base, end.across + _TIP / 2)]
+    return [(along, across), (base, across - _TIP / 2), (base, across + _TIP / 2)]
 
 
 def _in_rows(parts: list[_Part]) -> tuple[float, float, list[str]]:

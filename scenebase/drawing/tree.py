@@ -19,14 +19,21 @@ def tree_svg(
     """`gold` is a tree on the same tokens, or governors by position. By default it is the graph's
     own attachments, if people chose them."""
     marked = [edge for edge in graph.edges if edge.label == ATTACHMENT]
-    if isinstance(gold, Graph):
-        gold = {edge.subject: edge.object for edge in gold.edges if edge.label == ATTACHMENT}
-    elif gold is None:
-        gold = {e.subject: e.object for e in marked if e.extra.get("gold", e.score is None)}
-    size = len(graph.nodes)
-    below = [Edge(word, "gold", head) for word, head in gold.items() if max(word, head) < size]
-    above = [edge for edge in graph.edges if edge.label != ATTACHMENT]
+    chosen = {e.subject: e.object for e in marked if e.extra.get("gold", e.score is None)}
     scores = {edge.subject: edge.score for edge in marked if not edge.extra.get("gold")}
+    above = [edge for edge in graph.edges if edge.label != ATTACHMENT]
+    gold_name = "gold"
+    if isinstance(gold, Graph):
+        gold_name = gold.author or gold_name
+        gold = {edge.subject: edge.object for edge in gold.edges if edge.label == ATTACHMENT}
+        # The room below is the gold's, so this graph's own choices take their arcs' places.
+        above = [edge for edge in above if edge.subject not in chosen]
+        above += [Edge(word, graph.author or ATTACHMENT, head) for word, head in chosen.items()]
+        scores |= dict.fromkeys(chosen)
+    elif gold is None:
+        gold = chosen
+    size = len(graph.nodes)
+    below = [Edge(word, gold_name, head) for word, head in gold.items() if max(word, head) < size]
 
     widths = [_width(node) for node in graph.nodes]
     lefts = list(accumulate(widths, initial=float(_MARGIN)))
@@ -46,7 +53,8 @@ def tree_svg(
                 words = f"{words} {score:.0%}"
         parts.append(_arc(edge, words, role, colour, centres, top, -level))
     for edge, level in zip(below, under, strict=True):
-        parts.append(_arc(edge, edge.label, "edge gold", _GOLD, centres, bottom, level))
+        words = edge.label[:_LONGEST_WORD]
+        parts.append(_arc(edge, words, "edge gold", _GOLD, centres, bottom, level))
     height = bottom + _LEVEL * max(under, default=0) + _MARGIN
     said = text or " ".join(node.name for node in graph.nodes)
     return svg.document(lefts[-1] + _MARGIN, height, f"Dependency tree of: {said}", *parts)

@@ -1,4 +1,5 @@
 import random
+import re
 from itertools import combinations
 from xml.etree import ElementTree
 
@@ -106,6 +107,26 @@ def test_an_overlay_marks_differences_by_sign():
     for svg in (graph_svg(predicted, gold=gold), scored):
         assert list(map(words, groups(svg, "node"))) == [["cup", "+ red"], ["saucer"], ["− spoon"]]
         assert sorted(map(words, groups(svg, "edge"))) == [["+ under"], ["− on"]]
+
+
+def test_opposite_links_do_not_share_their_ends():
+    svg = graph_svg(parse_graph("( saucer , on , cup )"), gold=parse_graph("( cup , on , saucer )"))
+    heights = [
+        list(map(float, re.findall(r"[\d.]+", link.find("{*}path").get("d"))))[1::2]
+        for link in groups(svg, "edge")
+    ]
+    assert all(abs(heights[0][end] - heights[1][end]) > 8 for end in (0, -1))
+
+
+def test_a_tree_over_another_shows_each_annotator_s_choice():
+    def tree(author, governor):
+        words = [Node([word]) for word in ("man", "sees", "dog", "with", "hat")]
+        arcs = [Edge(3, "ADV", 1), Edge(3, "attachment", governor, extra={"gold": True})]
+        return Graph(words, arcs, "syntax", author=author)
+
+    svg = graph_svg(tree("second", 0), gold=tree("first", 2))
+    drawn = {words(arc)[0]: arc.get("data-object") for arc in groups(svg, "edge")}
+    assert drawn == {"second": "0", "first": "2"}
 
 
 def test_namesakes_in_a_recipe_stay_apart_in_an_overlay():

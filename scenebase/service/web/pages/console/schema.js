@@ -59,6 +59,7 @@ export async function schemaBrowser(first) {
       description && h("p", withCode(description)),
       h("dl", (fields ?? inputFields).map(entry)),
     );
+    body.scrollTo(0, 0);
   }
 
   function open(name) {

@@ -1,8 +1,8 @@
-"""A layered layout of one connected graph.
+"""The Sugiyama layout of one connected graph: ranks, crossing reduction, then coordinates.
 
-Nodes stand in the even layers. A link has a slot in each layer that it crosses, and one of those
-holds its label, so that nothing is drawn on top of anything else. `along` is the direction of the
-layers' order, and `across` runs within a layer.
+Nodes stand in the even layers. A link has a dummy node in each layer that it crosses, and one of
+those holds its label, so that nothing is drawn on top of anything else. `along` is the direction
+of the layers' order, and `across` runs within a layer.
 """
 
 import math
@@ -10,6 +10,8 @@ import random
 from bisect import bisect_right, insort
 from collections import defaultdict
 from dataclasses import dataclass, field
+
+from scenebase.support.deadline import check_deadline
 
 _SWEEPS = 8
 _MOST_ATTEMPTS, _SLOTS_IN_ALL_ATTEMPTS = 12, 1000
@@ -39,6 +41,10 @@ class Route:
     slots: list[LayoutNode] = field(default_factory=list)
     """From the earlier layer to the later, which is end to start if it closes a cycle."""
 
+    @property
+    def backward(self) -> bool:
+        return self.slots[0] is self.end
+
 
 def arrange(nodes: list[LayoutNode], routes: list[Route], gap: float) -> tuple[float, float]:
     """Place every slot, with `gap` between layers. Returns the extent along and across."""
@@ -54,10 +60,10 @@ def arrange(nodes: list[LayoutNode], routes: list[Route], gap: float) -> tuple[f
             later.before.append(earlier)
 
     layers: list[list[LayoutNode]] = [[] for _ in range(max(layer_of.values()) + 1)]
-    for slot in _walk(max(nodes, key=ranks.__getitem__)):
+    for slot in _preorder(max(nodes, key=ranks.__getitem__)):
         layers[layer_of[slot]].append(slot)
     _reduce_crossings(layers)
-    _straighten(layers)
+    _assign_coordinates(layers)
 
     along = -gap
     lowest = min(slot.across - slot.breadth / 2 for slot in layer_of)
@@ -71,11 +77,11 @@ def arrange(nodes: list[LayoutNode], routes: list[Route], gap: float) -> tuple[f
 
 
 def _ranks(nodes: list[LayoutNode], routes: list[Route]) -> dict[LayoutNode, int]:
-    """Links lead to later ranks, but for those that close a cycle, and are kept short."""
+    """Longest-path ranking, with links that close a cycle reversed, then tightened."""
     targets = defaultdict(list)
     for route in routes:
         targets[route.start].append(route.end)
-    order = _finishing_order(sorted(nodes, key=lambda node: -len(targets[node])), targets)
+    order = _postorder(sorted(nodes, key=lambda node: -len(targets[node])), targets)
     finished = {node: at for at, node in enumerate(order)}
     later, earlier = defaultdict(list), defaultdict(list)
     for route in routes:
@@ -92,7 +98,7 @@ def _ranks(nodes: list[LayoutNode], routes: list[Route]) -> dict[LayoutNode, int
     return {node: rank - lowest for node, rank in ranks.items()}
 
 
-def _finishing_order(
+def _postorder(
     roots: list[LayoutNode], targets: dict[LayoutNode, list[LayoutNode]]
 ) -> list[LayoutNode]:
     order, seen = [], set()
@@ -107,7 +113,7 @@ def _finishing_order(
     return order
 
 
-def _walk(start: LayoutNode) -> list[LayoutNode]:
+def _preorder(start: LayoutNode) -> list[LayoutNode]:
     """Depth first, which puts a tree's layers in an order without crossings."""
     seen: dict[LayoutNode, None] = {}
     stack = [start]
@@ -119,7 +125,7 @@ def _walk(start: LayoutNode) -> list[LayoutNode]:
 
 
 def _reduce_crossings(layers: list[list[LayoutNode]]) -> None:
-    """Order each layer by its neighbours' places. Small graphs can afford several fresh starts."""
+    """The barycentre heuristic. Small graphs can afford several random restarts."""
     shuffle = random.Random(0).shuffle
     best, fewest = [], math.inf
     for attempt in range(min(_MOST_ATTEMPTS, 1 + _SLOTS_IN_ALL_ATTEMPTS // sum(map(len, layers)))):
@@ -128,6 +134,7 @@ def _reduce_crossings(layers: list[list[LayoutNode]]) -> None:
                 shuffle(layer)
             _number(layer)
         for sweep in range(_SWEEPS):
+            check_deadline()
             if (crossings := sum(map(_crossings, layers))) < fewest:
                 best, fewest = [layer.copy() for layer in layers], crossings
             if not fewest:
@@ -160,37 +167,38 @@ def _crossings(layer: list[LayoutNode]) -> int:
     return count
 
 
-def _straighten(layers: list[list[LayoutNode]]) -> None:
+def _assign_coordinates(layers: list[list[LayoutNode]]) -> None:
     """Move each slot towards its neighbours: first on one side in turn, then on both."""
     for layer in layers:
         _spread(layer, [0.0] * len(layer))
     for sweep in range(2 * _SWEEPS):
+        check_deadline()
         for layer in layers[:: 1 if sweep % 2 else -1]:
             sides = [slot.before if sweep % 2 else slot.after for slot in layer]
-            wishes = [
+            targets = [
                 _barycentre(slot, side if side and sweep < _SWEEPS else slot.before + slot.after)
                 for slot, side in zip(layer, sides, strict=True)
             ]
-            _spread(layer, wishes)
+            _spread(layer, targets)
     for layer in layers[1::2]:
-        _spread(layer, [_quieter_neighbour(slot).across for slot in layer])
+        _spread(layer, [_end_with_fewer_links(slot).across for slot in layer])
 
 
-def _quieter_neighbour(slot: LayoutNode) -> LayoutNode:
-    """A label stands in line with the end that has fewer links, so that its link bends once."""
+def _end_with_fewer_links(slot: LayoutNode) -> LayoutNode:
+    """A label stands in line with that end, so that its link bends once."""
     [earlier], [later] = slot.before, slot.after
     return earlier if len(earlier.after) <= len(later.before) else later
 
 
-def _spread(layer: list[LayoutNode], wishes: list[float]) -> None:
-    """The places nearest to the wishes that keep order and distance: isotonic regression."""
+def _spread(layer: list[LayoutNode], targets: list[float]) -> None:
+    """The places nearest to the targets that keep order and distance: isotonic regression."""
     offsets, edge = [], 0.0
     for slot in layer:
         offsets.append(edge + slot.breadth / 2)
         edge += slot.breadth + _GAP_ACROSS
     blocks: list[tuple[float, int]] = []
-    for wish, offset in zip(wishes, offsets, strict=True):
-        total, count = wish - offset, 1
+    for target, offset in zip(targets, offsets, strict=True):
+        total, count = target - offset, 1
         while blocks and blocks[-1][0] / blocks[-1][1] > total / count:
             more, others = blocks.pop()
             total, count = total + more, count + others
