@@ -1,6 +1,6 @@
 """The one model that every other layer exchanges."""
 
-from scenebase.schema.document import Document, Picture, Text, text_ref
+from scenebase.schema.document import Document, Picture
 from scenebase.schema.errors import Conflict, InputError, NotFound, NotReady, ScenebaseError
 from scenebase.schema.graph import (
     Attribute,
@@ -10,7 +10,9 @@ from scenebase.schema.graph import (
     LinkedBox,
     Node,
     Span,
+    Text,
     normalise,
+    text_ref,
 )
 from scenebase.schema.source import Lookup, Record, Source
 
