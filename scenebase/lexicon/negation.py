@@ -1,33 +1,10 @@
-"""Negation: what a graph states as fact, and what a text denies.
-
-In a graph, an absent thing is a node with `negated`. A denied relation or attribute has a label
-that starts with "not", as in "not on" and "not calm".
-"""
+"""What a text denies. `Graph.affirms` says the same of a graph."""
 
 import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from scenebase.lexicon import wordnet
-from scenebase.schema import Edge, Graph
-
-_NOT = "not "
-
-
-def is_denied(label: str) -> bool:
-    """Whether the label of an edge or attribute denies what it names."""
-    return label[: len(_NOT)].lower() == _NOT
-
-
-def affirmed(label: str) -> str:
-    """The label without its "not"."""
-    return label[len(_NOT) :] if is_denied(label) else label
-
-
-def is_fact(graph: Graph, edge: Edge) -> bool:
-    """False if the edge is denied, or one of its ends is absent."""
-    ends = graph.nodes[edge.subject], graph.nodes[edge.object]
-    return not (ends[0].negated or ends[1].negated or is_denied(edge.label))
 
 
 class Denial(NamedTuple):

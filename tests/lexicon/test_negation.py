@@ -2,8 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scenebase.lexicon.negation import denials, is_fact, lacked
-from scenebase.schema import Edge, Graph, Node
+from scenebase.lexicon.negation import denials, lacked
 
 
 @pytest.mark.parametrize(
@@ -37,12 +36,6 @@ def test_what_a_text_denies(text, denied):
 def test_a_suffix_denies_only_what_could_be_seen():
     words = ["shirtless", "cloudless", "endless", "homeless", "bless", "shirt"]
     assert [lacked(word) for word in words] == ["shirt", "cloud", None, None, None, None]
-
-
-def test_a_denied_edge_and_an_edge_to_an_absent_thing_are_no_facts():
-    nodes = [Node(["dog"]), Node(["sofa"]), Node(["collar"], negated=True)]
-    graph = Graph(nodes, [Edge(0, "near", 1), Edge(0, "not on", 1), Edge(0, "wear", 2)])
-    assert [is_fact(graph, edge) for edge in graph.edges] == [True, False, False]
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)

@@ -22,7 +22,6 @@ from scenebase.retrieval.usage import Usage
 from scenebase.schema import NotFound, ScenebaseError
 from scenebase.schema.document import DocumentKind
 from scenebase.store import Filter, Snapshot
-from scenebase.store.tables import DOCUMENTS
 from scenebase.support.lazy import cached_property
 from scenebase.support.progress import progress
 
@@ -130,8 +129,8 @@ class Searcher:
     def _allowed(self) -> Flags | None:
         if self._narrowing == Filter():
             return None
-        found = self._view.snapshot.select(DOCUMENTS, self._narrowing, "RETURN r.key")
-        return self._view.collection.index.holding({key for (key,) in found})
+        keys = self._view.snapshot.document_keys(self._narrowing)
+        return self._view.collection.index.holding(set(keys))
 
     def _rows_by_name(self) -> dict[str, list[int]]:
         collection = self._view.collection

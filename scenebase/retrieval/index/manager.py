@@ -17,7 +17,7 @@ from scenebase.retrieval.index.scope import Scope, evidence
 from scenebase.retrieval.index.vectors import shipped_vectors
 from scenebase.schema import Document, Graph, NotReady, Text
 from scenebase.store import Filter, Snapshot, Store
-from scenebase.store.engines.base import read_seconds
+from scenebase.support.deadline import seconds_left, within
 from scenebase.support.progress import progress
 
 _FORMAT = 2
@@ -92,13 +92,14 @@ class IndexManager:
     def _locked(self) -> Iterator[None]:
         """Requests that waited out a long build would take all of a server's threads."""
         if not self._lock.acquire(blocking=False):
-            limit = read_seconds.get()
+            limit = seconds_left()
             left = max(self._locked_at + limit * _PATIENCE - time.monotonic(), 0.1) if limit else -1
             if not self._lock.acquire(timeout=left):
                 raise NotReady("The search index is being built. Ask again in a minute.")
         self._locked_at = time.monotonic()
         try:
-            yield
+            with within(None):
+                yield
         finally:
             self._lock.release()
 
