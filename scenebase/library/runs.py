@@ -14,7 +14,6 @@ from scenebase.library.graphs import as_graph
 from scenebase.schema import Document, Graph, ScenebaseError, Source, Text
 from scenebase.schema.checks import check_name
 from scenebase.store import Filter, Snapshot, WriteTransaction
-from scenebase.store.tables import GRAPHS
 from scenebase.support.batching import batched
 from scenebase.support.progress import progress
 
@@ -113,8 +112,7 @@ class Runs(LibraryBase):
 
 
 def _text_steps(parser: Any, view: Snapshot, selection: Filter, run: str) -> Iterator[Step]:
-    rows = view.select(GRAPHS, Filter(source=run), "RETURN r.document, r.text")
-    done = {f"{document}#{text}" for document, text in rows}
+    done = {f"{document}#{text}" for document, _, text in view.graph_keys(Filter(source=run))}
     remaining = (text for text in view.texts(selection) if text.key not in done)
     for texts in batched(remaining, _TEXTS_AT_ONCE):
         graphs = parser.parse([text.content for text in texts])

@@ -21,7 +21,6 @@ from scenebase.scoring.result import Score, Summary, Tally, summarise, unpaired_
 from scenebase.scoring.settings import Settings
 from scenebase.scoring.statistics import Interval
 from scenebase.store import Filter, Snapshot, Store
-from scenebase.store.tables import DOCUMENTS, GRAPHS
 from scenebase.store.transaction import DERIVED_LOOKUPS
 from scenebase.support.lazy import cached_property
 
@@ -94,8 +93,7 @@ class RunScore(Score):
 
     def _count(self) -> None:
         scope = select(self._snapshot, self._dataset, split=self.split)
-        tail = "RETURN r.key, r.position AS at ORDER BY at"
-        keys = [key for key, _ in self._snapshot.select(DOCUMENTS, scope, tail)]
+        keys = self._snapshot.document_keys(scope)
         unpaired = 0
 
         def stream() -> Iterator[Pair]:
@@ -166,15 +164,11 @@ class RunScore(Score):
 
     @cached_property
     def _of_texts(self) -> bool:
-        return self._has_graph("r.text IS NOT NULL")
+        return self._snapshot.has_graph(Filter(source=self.run), of_text=True)
 
     @cached_property
     def _of_documents(self) -> bool:
-        return self._has_graph("r.text IS NULL")
-
-    def _has_graph(self, condition: str) -> bool:
-        tail = f"AND {condition} RETURN r.id LIMIT 1"
-        return bool(self._snapshot.select(GRAPHS, Filter(source=self.run), tail))
+        return self._snapshot.has_graph(Filter(source=self.run), of_text=False)
 
     @property
     def _shard_count(self) -> int:
