@@ -14,6 +14,7 @@ _HOMES = {
     "library.scoring.spice": ["Spice"],
     "loaders.networkx": ["from_networkx", "to_networkx"],
     "schema.notation": ["format_graph", "parse_graph"],
+    "loaders.tensors": ["Vocabulary", "to_arrays", "to_tensors"],
     "schema.fields": ["Range"],
     "schema": [
         *("Attribute", "Box", "Document", "Edge", "Graph", "LinkedBox", "Node", "Picture"),
@@ -32,6 +33,9 @@ if TYPE_CHECKING:
     from scenebase.library.scoring.spice import Spice as Spice
     from scenebase.loaders.networkx import from_networkx as from_networkx
     from scenebase.loaders.networkx import to_networkx as to_networkx
+    from scenebase.loaders.tensors import Vocabulary as Vocabulary
+    from scenebase.loaders.tensors import to_arrays as to_arrays
+    from scenebase.loaders.tensors import to_tensors as to_tensors
     from scenebase.schema import *  # noqa: F403
     from scenebase.schema.fields import Range as Range
     from scenebase.schema.notation import format_graph as format_graph

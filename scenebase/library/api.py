@@ -9,6 +9,7 @@ from scenebase.library.attachments.api import Attachments
 from scenebase.library.browsing import Browsing
 from scenebase.library.editing import Editing
 from scenebase.library.exporting import Exporting
+from scenebase.library.given_runs import GivenRuns
 from scenebase.library.loading import Loading
 from scenebase.library.recipes import Recipes
 from scenebase.library.runs import Runs
@@ -28,6 +29,7 @@ class Library(
     Editing,
     Exporting,
     Runs,
+    GivenRuns,
     Scoring,
     Searching,
     Training,

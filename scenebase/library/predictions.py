@@ -44,7 +44,7 @@ def load_run(
         replace=replace,
     )
 
-    joiner = _Joiner(before, run, options, report, ", ".join(paths))
+    joiner = Joiner(before, run, options, report, ", ".join(paths))
     names = before.lookup(run.dataset or "", "labels")
     labels = names.entries if names else None
     options = changed(options, picture_size=joiner.picture_size, labels=labels)
@@ -71,7 +71,7 @@ class _Unmatched(Exception):
     """A prediction fits nothing in the dataset: the problem and the remedy."""
 
 
-class _Joiner:
+class Joiner:
     def __init__(
         self, snapshot: Snapshot, run: Source, options: ReadOptions, report: LoadReport, files: str
     ) -> None:
@@ -148,11 +148,16 @@ class _Joiner:
                     "Copy the text as it was loaded, or pass --skip-bad to load the rest.",
                 )
             return same[0]
+        if graph.text:
+            if named := next((text for text in texts if text.ref == graph.text), None):
+                return named
+            refs = ", ".join(text.ref for text in texts[:5]) or "none"
+            raise _Unmatched(f"it has no text {graph.text!r}", f"Name one of its texts: {refs}.")
         if not texts or key in self._described_whole or any(node.boxes for node in graph.nodes):
             return None
         if len(texts) > 1:
             problem = f"it has {len(texts)} texts, and the graph does not say which it is for"
-            raise _Unmatched(problem, "Add a text column.")
+            raise _Unmatched(problem, "Add a text column; in Python, give the text's key.")
         return texts[0]
 
     def _prediction(self, key: str, graph: Graph, text: Text | None, split: str | None) -> Document:

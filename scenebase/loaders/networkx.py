@@ -1,6 +1,7 @@
 """Any graph to and from NetworkX."""
 
 from collections.abc import Hashable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import msgspec
@@ -11,8 +12,16 @@ from scenebase.schema import Edge, Graph, Node, ScenebaseError, normalise
 Part = TypeVar("Part", Graph, Node, Edge)
 
 
-def to_networkx(graph: Graph) -> Any:
-    """A MultiDiGraph with positions as its nodes and edge keys, and plain values as attributes."""
+_JSON = "_json"
+_FLATTENED = {name + _JSON for kind in (Graph, Node, Edge) for name in kind.__struct_fields__}
+
+
+def to_networkx(graph: Graph, *, flat: bool = False) -> Any:
+    """A MultiDiGraph with positions as its nodes and edge keys, and plain values as attributes.
+
+    `flat` suits GraphML and GEXF, which hold no lists: `attributes`, say, becomes the text
+    `attributes_json`.
+    """
     plain = msgspec.to_builtins(graph)
     nodes, edges = plain.pop("nodes", []), plain.pop("edges", [])
     converted = nx.MultiDiGraph()
@@ -25,7 +34,19 @@ def to_networkx(graph: Graph) -> Any:
         (data.pop("subject"), data.pop("object"), position, data)
         for position, data in enumerate(edges)
     )
+    if flat:
+        edge_data = (data for *_, data in converted.edges(data=True))
+        for data in (converted.graph, *converted.nodes.values(), *edge_data):
+            _flatten(data)
     return converted
+
+
+def _flatten(data: dict[str, Any]) -> None:
+    # GraphML has ids of its own, and gives a name one type only.
+    for key in [
+        key for key, value in data.items() if key == "id" or isinstance(value, list | dict)
+    ]:
+        data[key + _JSON] = msgspec.json.encode(data.pop(key)).decode()
 
 
 def from_networkx(graph: Any) -> Graph:
@@ -57,7 +78,13 @@ def _plain(data: dict[Any, Any]) -> dict[str, Any]:
     def stand_in(value: Any) -> Any:
         return value.tolist() if hasattr(value, "tolist") else str(value)
 
-    return {str(key): msgspec.to_builtins(value, enc_hook=stand_in) for key, value in data.items()}
+    plain = {str(key): msgspec.to_builtins(value, enc_hook=stand_in) for key, value in data.items()}
+    for key in _FLATTENED & plain.keys():
+        with suppress(msgspec.DecodeError, TypeError):
+            plain[key.removesuffix(_JSON)] = msgspec.json.decode(plain[key])
+            del plain[key]
+    # NetworkX's GraphML reader adds these two.
+    return {k: v for k, v in plain.items() if v or k not in ("node_default", "edge_default")}
 
 
 def _take(data: dict[str, Any], *keys: str) -> str | None:

@@ -78,6 +78,13 @@ class GraphInput:
     extra: JSON | None = None
 
 
+@strawberry.input(description="`of` is the key of the document or text that the graph describes.")
+class Prediction:
+    of: str
+    graph: GraphInput | None = None
+    notation: str | None = None
+
+
 def graph_from(info: Info, graph: GraphInput | JSON | None, notation: str | None) -> schema.Graph:
     """`graph` may also be what `Graph.json` gives."""
     if (graph is None) == (notation is None):
@@ -147,3 +154,22 @@ class EditingMutation:
         stored = info.context.library.store_graph(document, given, source=source, text=text)
         info.context.refresh()
         return next(info.context.snapshot.graphs(store.Filter(keys=[stored.key])), stored)
+
+    @strawberry.mutation(description="Store predictions as a run. Returns their number.")
+    def store_run(
+        self,
+        info: Info,
+        name: str,
+        dataset: str,
+        predictions: list[Prediction],
+        split: str | None = None,
+        append: bool = False,
+        replace: bool = False,
+    ) -> int:
+        info.context.limits.check("page_size", len(predictions))
+        pairs = [(each.of, graph_from(info, each.graph, each.notation)) for each in predictions]
+        stored = info.context.library.store_run(
+            name, pairs, dataset=dataset, split=split, append=append, replace=replace
+        )
+        info.context.refresh()
+        return stored
