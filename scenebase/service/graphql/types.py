@@ -197,8 +197,17 @@ class Graph:
     @returns(Optional["Text"], "The text that it describes; null for the whole document.")
     @staticmethod
     def text(graph: Parent[schema.Graph], info: Info) -> schema.Text | None:
-        texts = info.context.texts[graph.document] if graph.text else ()
+        texts = graph.earlier_texts or (info.context.texts[graph.document] if graph.text else ())
         return next((text for text in texts if text.ref == graph.text), None)
+
+    @returns(
+        list["Text"],
+        "The words that an annotation was made on, if they have since been changed or deleted. "
+        "Its `text` and its spans are then of these.",
+    )
+    @staticmethod
+    def earlier_texts(graph: Parent[schema.Graph], info: Info) -> list[schema.Text]:
+        return info.context.spend(graph.earlier_texts)
 
 
 @strawberry.type(description="A caption, paragraph, phrase or recipe step.")
@@ -226,8 +235,14 @@ class Text:
     def graphs(
         text: Parent[schema.Text], info: Info, source: str | None = None, kind: str | None = None
     ) -> list[schema.Graph]:
-        graphs = info.context.graphs[text.document]
-        return info.context.spend(having(graphs, text=text.ref, source=source, kind=kind))
+        graphs = having(info.context.graphs[text.document], text=text.ref, source=source, kind=kind)
+        is_present = text in info.context.texts[text.document]
+        of_these_words = [
+            graph
+            for graph in graphs
+            if (text in graph.earlier_texts if graph.earlier_texts else is_present)
+        ]
+        return info.context.spend(of_these_words)
 
 
 @strawberry.type
