@@ -12,8 +12,8 @@ from pathlib import Path
 import scenebase
 from benchmarks.table import Row
 from scenebase import loaders
+from scenebase.lexicon.sense_priors import SensePriors, Senses
 from scenebase.parsers import load_parser
-from scenebase.parsers.scene.senses import Habits, Senses
 from scenebase.parsers.session import thread_count
 from scenebase.schema import Document
 
@@ -51,7 +51,7 @@ def _synset_rows(data: Path) -> Iterator[Row]:
     ours, first = copy.deepcopy(gold), copy.deepcopy(gold)
     for mine, plain in zip(ours, first, strict=True):
         load_parser().senses.label(mine)
-        Senses(Habits()).label(plain)
+        Senses(SensePriors()).label(plain)
     for part in ("nodes", "edges"):
         wanted, *answers = (
             [each.synsets[:1] for graph in graphs for each in getattr(graph, part)]

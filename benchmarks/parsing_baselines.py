@@ -13,12 +13,12 @@ from pathlib import Path
 
 import scenebase
 from benchmarks.table import HEADER, Row
-from scenebase.parsers.scene.senses import Senses
+from scenebase.lexicon.sense_priors import Senses
 from scenebase.parsers.seq2graph import find_candidates
 from scenebase.schema import Graph, Node
 from scenebase.scoring.pairing import score_graphs
 from scenebase.training.data import TrainingData
-from scenebase.training.scene.habits import learn_habits
+from scenebase.training.sense_priors import learn_sense_priors
 
 STAND_INS = {
     "discosg": (["discosg"], 50),
@@ -60,7 +60,7 @@ def _commonest(data: TrainingData) -> list[Graph]:
 
 
 def _nouns(data: TrainingData) -> list[Graph]:
-    senses = Senses(learn_habits(data))
+    senses = Senses(learn_sense_priors(data))
     return list(map(Graph, find_candidates([pair.text for pair in data.dev], senses)))
 
 

@@ -1,11 +1,29 @@
-"""What a word most likely means in a picture, and what that is a kind of."""
+"""The default sense of a word, and what the word is a kind of in a picture."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
+from pathlib import Path
+
+import msgspec
 
 from scenebase.lexicon import wordnet
+from scenebase.lexicon.sense_priors import SensePriors, Senses
+
+VISUAL_GENOME_PRIORS = Path(__file__).with_name("sense_priors.json")
 
 _PHYSICAL = "physical_entity.n.01"
-# WordNet's order of senses comes from prose; these words mean something else in photos.
+# Visual Genome makes a tiger a fierce person, and lettuce money.
+_CORRECTED = {
+    "canal": "canal.n.03",
+    "crane": "crane.n.04",
+    "donkey": "domestic_ass.n.01",
+    "doughnut": "doughnut.n.02",
+    "fry": "french_fries.n.01",
+    "lettuce": "lettuce.n.03",
+    "platter": "platter.n.01",
+    "shrimp": "shrimp.n.03",
+    "tiger": "tiger.n.02",
+}
+# The default senses of these words are not kinds of what a photo of them shows.
 _IN_PHOTOS = {
     "bat": "bat.n.05",
     "batter": "batter.n.01",
@@ -31,9 +49,22 @@ _ALSO = {
 }
 
 
-@lru_cache(1 << 16)
+@cache
+def default_senses() -> Senses:
+    """What parsed graphs carry, and so what `synsets` offers first: Visual Genome's choices."""
+    priors = msgspec.json.decode(VISUAL_GENOME_PRIORS.read_bytes(), type=SensePriors)
+    priors.objects |= _CORRECTED
+    return Senses(priors)
+
+
 def usual_sense(word: str) -> str | None:
-    """The commonest noun sense that can be seen: "table" is furniture, and "tiger" an animal."""
+    """The default sense of a noun."""
+    return default_senses().of_object(word)
+
+
+@lru_cache(1 << 16)
+def _visible_sense(word: str) -> str | None:
+    """The sense whose hypernyms hold in a photo: the default, unless that cannot be seen."""
     if word in _IN_PHOTOS:
         return _IN_PHOTOS[word]
     senses = wordnet.synsets_of(word, "n")
@@ -41,7 +72,8 @@ def usual_sense(word: str) -> str | None:
     # "White" and "small" have noun senses too, but are seldom meant in them.
     if not senses or uses["a"] > 2 * uses["n"] + 2:
         return None
-    visible = [sense for sense in senses[:3] if _PHYSICAL in wordnet.ancestors(sense)] or senses
+    likely = [usual_sense(word) or senses[0], *senses[:3]]
+    visible = [sense for sense in likely if _PHYSICAL in wordnet.ancestors(sense)] or likely
     if "person.n.01" in wordnet.ancestors(visible[0]) and uses["n"] < 5:
         # In a recipe "fry" is no child.
         person = None if uses["v"] > uses["n"] else visible[0]
@@ -51,11 +83,12 @@ def usual_sense(word: str) -> str | None:
 
 def meanings(word: str) -> tuple[str, ...]:
     """The synsets whose kinds a query word stands for."""
-    sense = usual_sense(word)
+    sense = _visible_sense(word)
     return (sense, *_ALSO.get(word, ())) if sense else ()
 
 
 def lineage(word: str) -> tuple[str, ...]:
-    """The word's usual sense, then everything that it is a kind of."""
-    sense = usual_sense(word)
-    return (sense, *wordnet.ancestors(sense)) if sense else ()
+    """The word's senses in a picture and by default, then everything that it is a kind of."""
+    if not (sense := _visible_sense(word)):
+        return ()
+    return tuple(dict.fromkeys((sense, usual_sense(word) or sense, *wordnet.ancestors(sense))))

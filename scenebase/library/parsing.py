@@ -8,16 +8,29 @@ from scenebase.schema import Graph
 
 
 @overload
-def parse(text: str, *, parser: str = ..., model: str | Path | None = ...) -> Graph: ...  # type: ignore[overload-overlap]
+def parse(  # type: ignore[overload-overlap]
+    text: str, *, parser: str = ..., model: str | Path | None = ..., conventions: str | None = ...
+) -> Graph: ...
 @overload
 def parse(
-    text: Sequence[str], *, parser: str = ..., model: str | Path | None = ...
+    text: Sequence[str],
+    *,
+    parser: str = ...,
+    model: str | Path | None = ...,
+    conventions: str | None = ...,
 ) -> list[Graph]: ...
 def parse(
-    text: str | Sequence[str], *, parser: str = "scene", model: str | Path | None = None
+    text: str | Sequence[str],
+    *,
+    parser: str = "scene",
+    model: str | Path | None = None,
+    conventions: str | None = None,
 ) -> Graph | list[Graph]:
-    """The graph of a text, or a graph for each of several texts."""
+    """The graph of a text, or a graph for each of several texts.
+
+    `conventions="factual"` or `"discosg"` writes scene graphs as that corpus does.
+    """
     from scenebase.parsers import load_parser
 
-    loaded = load_parser(parser, Path(model) if model else None)
+    loaded = load_parser(parser, model or None, conventions)
     return loaded.parse([text])[0] if isinstance(text, str) else loaded.parse(list(text))

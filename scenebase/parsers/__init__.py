@@ -1,51 +1,48 @@
 """Text to graphs, on ONNX Runtime."""
 
 from functools import lru_cache
-from importlib import import_module
 from pathlib import Path
 from threading import RLock
 
 from scenebase.parsers.base import Parser
+from scenebase.parsers.registry import SPECS, resolve, spec_of
 from scenebase.schema import NotFound, ScenebaseError
 
-_CLASSES = {
-    "scene": ("scene.parser", "SceneParser"),
-    "multiset": ("multiset", "MultisetParser"),
-    "seq2graph": ("seq2graph", "Seq2GraphParser"),
-    "attachment": ("attachment.parser", "AttachmentParser"),
-    "flow": ("flow.parser", "FlowParser"),
-    "grounding": ("grounding.parsers", "SymbolGrounder"),
-    "linking": ("grounding.parsers", "BoxLinker"),
-    "events": ("grounding.parsers", "EventReader"),
-}
-PARSERS = tuple(_CLASSES)
+PARSERS = tuple(SPECS)
 SHIPPED_MODELS = Path(__file__).parent / "models"
 
 _loading = RLock()
 
-__all__ = ["PARSERS", "SHIPPED_MODELS", "Parser", "check_name", "load_parser"]
+__all__ = ["PARSERS", "SHIPPED_MODELS", "Parser", "load_parser", "spec_of"]
 
 
-def check_name(name: str) -> None:
-    if name not in PARSERS:
-        raise NotFound(f"There is no parser {name!r}. Choose from {', '.join(PARSERS)}.")
+def load_parser(
+    name: str = "scene", model: Path | str | None = None, conventions: str | None = None
+) -> Parser:
+    """A parser with its shipped model, or with a folder that `train` wrote.
+
+    `conventions` names the corpus whose way of writing graphs the scene parser follows.
+    """
+    with _loading:
+        parser = _find(name, None if model is None else Path(model).resolve())
+        return parser.following(conventions) if conventions else parser
 
 
-def load_parser(name: str = "scene", model: Path | str | None = None) -> Parser:
-    """A parser with its shipped model, or with a folder that `train` wrote."""
+def _find(name: str, model: Path | None) -> Parser:
     from scenebase.parsers.folder import ModelFolder
 
-    check_name(name)
-    if model is None and not (SHIPPED_MODELS / name).is_dir():
+    spec = spec_of(name)
+    if spec.pretrained and not (model and spec.parser):
+        return _load_pretrained(name, model)
+    if model is None and not spec.shipped:
         raise NotFound(
             f"No {name} model ships with scenebase. Make one with `scenebase train --parser {name}`"
             " and name its folder with --model."
         )
-    folder = ModelFolder(SHIPPED_MODELS / name if model is None else Path(model).resolve())
+    folder = ModelFolder(model or SHIPPED_MODELS / name)
     if (owner := folder.parser()) != name:
         raise ScenebaseError(f"{folder.path} is a model for {owner}. Add --parser {owner}.")
-    with _loading:
-        return _load(name, folder.path, folder.weights.stat().st_mtime_ns)
+    return _load(name, folder.path, folder.weights.stat().st_mtime_ns)
 
 
 @lru_cache(maxsize=4)
@@ -53,6 +50,11 @@ def _load(name: str, path: Path, written: int) -> Parser:
     """`written` is in the key so that a folder trained again is read again."""
     from scenebase.parsers.folder import ModelFolder
 
-    module, class_name = _CLASSES[name]
-    parser: Parser = getattr(import_module(f"{__name__}.{module}"), class_name)(ModelFolder(path))
+    parser: Parser = resolve(SPECS[name].parser)(ModelFolder(path))
+    return parser
+
+
+@lru_cache(maxsize=2)
+def _load_pretrained(name: str, model: Path | None) -> Parser:
+    parser: Parser = resolve(SPECS[name].pretrained)(model)
     return parser

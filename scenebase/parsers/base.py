@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 
-from scenebase.schema import Graph
+from scenebase.schema import Graph, ScenebaseError
 from scenebase.support.batching import batched
 
 _CHUNK = 2048
@@ -14,6 +14,10 @@ class Parser(ABC):
 
     signature: str
     """The parser's name and a hash of its model."""
+
+    def following(self, conventions: str) -> "Parser":
+        """The same model, writing graphs as that corpus does."""
+        raise ScenebaseError("Only the scene parser has conventions. Leave out --conventions.")
 
     def parse(self, texts: Sequence[str]) -> list[Graph]:
         if isinstance(texts, str):

@@ -4,13 +4,13 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, field
 
+from scenebase.lexicon.sense_priors import SensePriors, Senses
 from scenebase.parsers.base import Parser
 from scenebase.parsers.folder import ModelFolder
 from scenebase.parsers.passage import Passage
 from scenebase.parsers.pieces import Pieces
-from scenebase.parsers.scene.senses import Habits, Senses
 from scenebase.parsers.session import Session
 from scenebase.schema import Graph, Node
 
@@ -22,7 +22,7 @@ _PRESENT = 0.3
 class MultisetLabels(Struct):
     synsets: dict[str, str]
     """The vocabulary, each synset with its commonest name."""
-    habits: Habits
+    priors: SensePriors = field(name="habits")
     head: str
     parser: str = "multiset"
 
@@ -30,7 +30,7 @@ class MultisetLabels(Struct):
 class MultisetInputs:
     def __init__(self, labels: MultisetLabels, pieces: Pieces) -> None:
         self._numbers = {synset: number for number, synset in enumerate(labels.synsets)}
-        self._senses = Senses(labels.habits)
+        self._senses = Senses(labels.priors)
         self._pieces = pieces
 
     def __call__(self, text: str) -> dict[str, Any]:
@@ -60,11 +60,11 @@ class MultisetParser(Parser):
             for given, output in zip(inputs, outputs, strict=True)
         ]
 
-    def _graph(self, chances: Any, counts: Any) -> Graph:
+    def _graph(self, probabilities: Any, counts: Any) -> Graph:
         graph = Graph()
-        for number in np.flatnonzero(chances >= _PRESENT):
+        for number in np.flatnonzero(probabilities >= _PRESENT):
             synset, name = self._vocabulary[number]
-            score = round(float(chances[number]), 3)
+            score = round(float(probabilities[number]), 3)
             count = min(max(round(float(counts[number])), 1), MAX_COUNT)
             graph.nodes += [Node([name], synsets=[synset], score=score) for _ in range(count)]
         return graph

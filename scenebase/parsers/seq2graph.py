@@ -3,14 +3,14 @@
 from typing import Any
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, field
 
+from scenebase.lexicon.sense_priors import SensePriors, Senses
 from scenebase.parsers import load_parser
 from scenebase.parsers.base import Parser
 from scenebase.parsers.folder import ModelFolder
 from scenebase.parsers.passage import Passage
 from scenebase.parsers.pieces import Pieces
-from scenebase.parsers.scene.senses import Habits, Senses
 from scenebase.parsers.session import Session
 from scenebase.schema import Edge, Graph, Node
 
@@ -30,7 +30,7 @@ class Seq2GraphLabels(Struct):
     objects: dict[str, str]
     predicates: dict[str, str]
     """The vocabularies, each synset with its commonest name."""
-    habits: Habits
+    priors: SensePriors = field(name="habits")
     parser: str = "seq2graph"
 
 
@@ -79,7 +79,7 @@ class Seq2GraphParser(Parser):
         self.signature = f"seq2graph:{folder.digest()}+{load_parser('scene').signature}"
         self._objects = list(labels.objects.items())
         self._predicates = list(labels.predicates.items())
-        self._senses = Senses(labels.habits)
+        self._senses = Senses(labels.priors)
         self._pieces = folder.pieces()
         self._session = Session(folder.weights)
 
@@ -91,24 +91,26 @@ class Seq2GraphParser(Parser):
             for text, nodes in zip(texts, find_candidates(texts, self._senses), strict=True)
         ]
 
-    def _graph(self, candidates: list[Node], node_chances: Any, edge_chances: Any) -> Graph:
+    def _graph(
+        self, candidates: list[Node], node_probabilities: Any, edge_probabilities: Any
+    ) -> Graph:
         graph = Graph()
-        kept = np.flatnonzero(1 - node_chances[:, NONE] >= _KEEP_NODE)
+        kept = np.flatnonzero(1 - node_probabilities[:, NONE] >= _KEEP_NODE)
         for position in kept:
-            candidate, chances = candidates[position], node_chances[position]
-            score = round(1 - float(chances[NONE]), 3)
+            candidate, probabilities = candidates[position], node_probabilities[position]
+            score = round(1 - float(probabilities[NONE]), 3)
             node = Node(
                 candidate.names, synsets=candidate.synsets, spans=candidate.spans, score=score
             )
-            if (best := 1 + int(chances[1:].argmax())) != OWN:
+            if (best := 1 + int(probabilities[1:].argmax())) != OWN:
                 synset, name = self._objects[best - OWN - 1]
                 node.names, node.synsets = [name], [synset]
             graph.nodes.append(node)
-        related = edge_chances[np.ix_(kept, kept)][..., 1:]
+        related = edge_probabilities[np.ix_(kept, kept)][..., 1:]
         for subject, target in np.argwhere(related.max(-1, initial=0) >= _KEEP_EDGE).tolist():
             if subject != target:
-                chances = related[subject, target]
-                synset, label = self._predicates[chances.argmax()]
-                score = round(float(chances.max()), 3)
+                probabilities = related[subject, target]
+                synset, label = self._predicates[probabilities.argmax()]
+                score = round(float(probabilities.max()), 3)
                 graph.edges.append(Edge(subject, label, target, synsets=[synset], score=score))
         return graph

@@ -1,49 +1,21 @@
-"""A model's scores on its dev data, and the card that records how it was made."""
+"""The card that records how a model was made."""
 
 from collections import Counter
+from typing import Any
 
 import msgspec
 
 from scenebase import __version__
-from scenebase.parsers import Parser
-from scenebase.scoring.pairing import score_graphs
-from scenebase.training.data import TrainingData
+from scenebase.training.data import Gathered, dataset_of
 from scenebase.training.settings import Settings
 
 Scores = dict[str, dict[str, float]]
 """By dataset, figures from 0 to 1."""
 
 
-def dev_scores(parser: Parser, name: str, data: TrainingData) -> Scores:
-    scores: Scores = {}
-    for dataset in dict.fromkeys(pair.dataset for pair in data.dev):
-        pairs = [pair for pair in data.dev if pair.dataset == dataset]
-        predicted = parser.parse([pair.text for pair in pairs])
-        gold = [pair.graph for pair in pairs]
-        if name == "scene":
-            spice = score_graphs(predicted, gold, "factual")
-            scores[dataset] = {
-                "exact tuple F1": score_graphs(predicted, gold, "exact").f1,
-                "SPICE": spice.f1,
-                "set match": spice.figures["set_match"],
-            }
-        elif name == "attachment":
-            scores[dataset] = {"accuracy": score_graphs(predicted, gold, name).figures["accuracy"]}
-        else:
-            synsets = score_graphs(predicted, gold, "synset")
-            scores[dataset] = {
-                "multiset F1": synsets.figures["node_f1"],
-                "accuracy": synsets.figures["accuracy"],
-                "order accuracy": synsets.figures["order_accuracy"],
-            }
-            if name == "seq2graph":
-                scores[dataset]["F1 with relations"] = synsets.f1
-    return scores
-
-
-def model_card(signature: str, settings: Settings, data: TrainingData, scores: Scores) -> str:
-    trained = Counter(pair.dataset for pair in data.train)
-    held = Counter(pair.dataset for pair in data.dev)
+def model_card(signature: str, settings: Settings, data: Gathered[Any], scores: Scores) -> str:
+    trained = Counter(map(dataset_of, data.train))
+    held = Counter(map(dataset_of, data.dev))
     chosen = msgspec.structs.asdict(settings)
     lines = [
         f"# Model `{signature}`",

@@ -2,17 +2,23 @@
 
 import hashlib
 import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any, Generic, TypeVar
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
+from scenebase.flows.passages import recipe_of
+from scenebase.flows.recipe import texts_read
+from scenebase.parsers.grounding.inputs import has_boxes
+from scenebase.parsers.registry import ParserSpec
 from scenebase.schema import Document, Graph, Text
 from scenebase.store import Filter, Snapshot
 
 DEV_SPLITS = ("dev", "val", "valid", "validation")
-MAX_UNLABELLED = 25_000
-"""Texts of one dataset that a teacher labels."""
+MAX_UNLABELLED = {"texts": 25_000, "documents": 2000}
+"""Of one dataset, for a teacher to label."""
 _SYNSET_TABLES = ("object_synsets", "attribute_synsets", "relationship_synsets")
 
 
@@ -25,10 +31,13 @@ class Pair(Struct):
     """The graph says what the text says. Otherwise it is the graph of the whole image."""
 
 
-class TrainingData(Struct):
+Example = TypeVar("Example", Pair, Document)
+
+
+class Gathered(Struct, Generic[Example]):
     datasets: list[str]
-    train: list[Pair] = []
-    dev: list[Pair] = []
+    train: list[Example] = []
+    dev: list[Example] = []
     with_synsets: list[Graph] = []
     synset_tables: dict[str, dict[str, str]] = {}
     unlabelled: list[str] = []
@@ -37,64 +46,121 @@ class TrainingData(Struct):
         return hashlib.sha256(msgspec.msgpack.encode(self)).hexdigest()
 
 
+TrainingData = Gathered[Pair]
+AnnotatedData = Gathered[Document]
+"""Each document has one dataset's graphs, and the texts that they point at."""
+
+
+def dataset_of(example: Pair | Document) -> str:
+    return example.dataset if isinstance(example, Pair) else example.graphs[0].source
+
+
+def _document_of(example: Pair | Document) -> str:
+    return example.document if isinstance(example, Pair) else example.key
+
+
+def _identity(example: Pair | Document) -> str:
+    return example.text if isinstance(example, Pair) else example.key
+
+
 def gather(
-    snapshot: Snapshot,
-    datasets: Sequence[str],
-    split: str | None,
-    hold_out: int,
-    kind: str = "scene",
-) -> TrainingData:
+    snapshot: Snapshot, datasets: Sequence[str], split: str | None, hold_out: int, spec: ParserSpec
+) -> Gathered[Any]:
     """Train on `split` (by default "train") and on whatever has no split.
 
-    The last `hold_out` documents of a dataset without a dev split serve as one. A text that is
-    also in dev is not trained on.
+    The last `hold_out` documents of a dataset without a dev split serve as one. What is also in
+    dev is not trained on.
     """
-    data = TrainingData(list(datasets))
-    pairs: dict[str, list[tuple[Pair, str | None]]] = {name: [] for name in datasets}
+    data: Gathered[Any] = Gathered(list(datasets))
+    examples: dict[str, list[tuple[Any, str | None]]] = {name: [] for name in datasets}
     trained = (None, split or "train")
     for document in _documents(snapshot, datasets):
-        graphs = [g for g in document.graphs if g.source in pairs and g.kind == kind and g.nodes]
-        texts = [t for t in document.texts if t.dataset in pairs and t.content.strip()]
-        for pair, its_split in _pairs(document, texts, graphs):
-            pairs[pair.dataset].append((pair, its_split))
+        graphs = [g for g in document.graphs if g.source in examples and _is_wanted(g, spec)]
+        texts = [t for t in document.texts if t.dataset in examples and t.content.strip()]
+        by_text = spec.learns_from == "texts"
+        for example, its_split in (
+            _pairs(document, texts, graphs) if by_text else _annotated(document, graphs)
+        ):
+            examples[dataset_of(example)].append((example, its_split))
         data.with_synsets += [
             graph
             for graph in graphs
             if (graph.split or document.datasets.get(graph.source)) in trained
             and any(node.synsets for node in graph.nodes)
         ]
-    for name, found in pairs.items():
+    for name, found in examples.items():
         held: set[str] = set()
         if hold_out and not any(its_split in DEV_SPLITS for _, its_split in found):
-            held.update(list(dict.fromkeys(pair.document for pair, _ in found))[-hold_out:])
-        for pair, its_split in found:
-            if its_split in trained and pair.document not in held:
-                data.train.append(pair)
+            held.update(list(dict.fromkeys(_document_of(each) for each, _ in found))[-hold_out:])
+        for example, its_split in found:
+            if its_split in trained and _document_of(example) not in held:
+                data.train.append(example)
             elif its_split in (*trained, *DEV_SPLITS):
-                data.dev.append(pair)
+                data.dev.append(example)
         for table in _SYNSET_TABLES:
             if lookup := snapshot.lookup(name, table):
                 data.synset_tables.setdefault(table, {}).update(lookup.entries)
-    dev_texts = {pair.text for pair in data.dev}
-    data.train = [pair for pair in data.train if pair.text not in dev_texts]
+    in_dev = set(map(_identity, data.dev))
+    data.train = [example for example in data.train if _identity(example) not in in_dev]
     return data
 
 
 def gather_unlabelled(
-    snapshot: Snapshot, datasets: Iterable[str], excluded: set[str], dev: list[Pair]
+    snapshot: Snapshot,
+    datasets: Sequence[str],
+    excluded: Collection[str],
+    dev: Sequence[Pair | Document],
+    spec: ParserSpec,
 ) -> list[str]:
-    """A fixed sample of each dataset's English texts, but for those of `excluded` documents."""
-    seen = {pair.text.lower().strip(" .") for pair in dev}
-    texts = []
+    """A fixed sample of each dataset's English texts, or of its recipes with a step on each line.
+
+    Dev, test and `excluded` documents are left out.
+    """
+    seen = {_plain(each.text) for each in dev if isinstance(each, Pair)}
+    excluded = {*excluded, *(each.key for each in dev if isinstance(each, Document))}
+    sample = []
     for name in datasets:
         own = []
-        for text in snapshot.texts(Filter(source=name, language="en")):
-            plain = text.content.lower().strip(" .")
-            if text.document not in excluded and text.split != "test" and plain not in seen:
-                seen.add(plain)
-                own.append(text.content)
-        texts += random.Random(0).sample(own, min(len(own), MAX_UNLABELLED))
-    return texts
+        for key, content in _unlabelled(snapshot, name, spec):
+            if key not in excluded and _plain(content) not in seen:
+                seen.add(_plain(content))
+                own.append(content)
+        sample += random.Random(0).sample(own, min(len(own), MAX_UNLABELLED[spec.learns_from]))
+    return sample
+
+
+def _unlabelled(snapshot: Snapshot, dataset: str, spec: ParserSpec) -> Iterator[tuple[str, str]]:
+    if spec.learns_from == "texts":
+        for text in snapshot.texts(Filter(source=dataset, language="en")):
+            if text.split != "test":
+                yield text.document, text.content
+        return
+    for document in snapshot.whole(Filter(source=dataset)):
+        if texts := [t for t in document.texts if t.dataset == dataset and t.split != "test"]:
+            yield document.key, "\n".join(step.content for step in recipe_of(texts).steps)
+
+
+def _plain(text: str) -> str:
+    return text.lower().strip(" .")
+
+
+def _is_wanted(graph: Graph, spec: ParserSpec) -> bool:
+    if spec.learns_from == "boxes":
+        return has_boxes(graph)
+    return graph.kind == spec.kind and bool(graph.nodes)
+
+
+def _annotated(document: Document, graphs: list[Graph]) -> Iterator[tuple[Document, str | None]]:
+    for name in dict.fromkeys(graph.source for graph in graphs):
+        own = [graph for graph in graphs if graph.source == name]
+        read = {text.ref: text for graph in own for text in texts_read(document, graph)}
+        splits = (
+            document.datasets.get(name),
+            *(graph.split for graph in own),
+            *(text.split for text in read.values()),
+        )
+        split = next(filter(None, splits), None)
+        yield replace(document, texts=list(read.values()), graphs=own), split
 
 
 def _documents(snapshot: Snapshot, datasets: Sequence[str]) -> Iterator[Document]:

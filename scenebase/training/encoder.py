@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from scenebase.parsers.pieces import Pieces
 from scenebase.schema import ScenebaseError
+from scenebase.support.hub import revision_of
 
 
 def _attend(
@@ -25,10 +26,15 @@ def load_encoder(name: str, layers: int | None) -> tuple[nn.Module, Pieces]:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     transformers.AttentionInterface.register("scenebase", _attend)
+    revision = revision_of(name)
     try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name).backend_tokenizer
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, revision=revision)
         encoder = transformers.AutoModel.from_pretrained(
-            name, add_pooling_layer=False, attn_implementation="scenebase", use_safetensors=True
+            name,
+            revision=revision,
+            add_pooling_layer=False,
+            attn_implementation="scenebase",
+            use_safetensors=True,
         )
     except (OSError, ValueError, TypeError) as error:
         reason = str(error).splitlines()[0]
@@ -39,7 +45,7 @@ def load_encoder(name: str, layers: int | None) -> tuple[nn.Module, Pieces]:
     encoder.encoder.layer = encoder.encoder.layer[:layers]
     # Words that training never meets then stay comparable with those that it does.
     encoder.embeddings.word_embeddings.weight.requires_grad = False
-    return encoder, Pieces(tokenizer)
+    return encoder, Pieces(tokenizer.backend_tokenizer)
 
 
 def encode(encoder: nn.Module, ids: Tensor, places: Tensor, mask: Tensor | None = None) -> Tensor:

@@ -1,9 +1,8 @@
 """From copied data to a model folder."""
 
 import hashlib
-from importlib import import_module
 from pathlib import Path
-from typing import Protocol
+from typing import Any
 
 import msgspec
 import torch
@@ -11,36 +10,22 @@ from safetensors import SafetensorError
 from safetensors.torch import load_model, save_model
 
 from scenebase.parsers.folder import ModelFolder
+from scenebase.parsers.registry import resolve, spec_of
 from scenebase.schema import InputError
 from scenebase.support.allocator import keep_freed_memory
+from scenebase.training.data import Gathered
 from scenebase.training.export import export
 from scenebase.training.settings import Settings
 from scenebase.training.task import Task
 from scenebase.training.trainer import Trainer, choose_device
 
-_TASKS = {
-    "scene": ("scene.task", "SceneTask"),
-    "multiset": ("baselines.multiset", "MultisetTask"),
-    "seq2graph": ("baselines.seq2graph", "Seq2GraphTask"),
-    "attachment": ("attachment.task", "AttachmentTask"),
-    "flow": ("flow.task", "FlowTask"),
-    "grounding": ("grounding.tasks", "GroundingTask"),
-    "linking": ("grounding.tasks", "LinkingTask"),
-    "events": ("grounding.tasks", "EventTask"),
-}
 
-
-class Digestible(Protocol):
-    def digest(self) -> str: ...
-
-
-def train(data: Digestible, settings: Settings, folder: ModelFolder) -> None:
+def train(data: Gathered[Any], settings: Settings, folder: ModelFolder) -> None:
     choose_device(settings.device)
     # Each step's large tensors would otherwise be faulted in anew.
     keep_freed_memory(largest_block=1 << 25, total=1 << 30)
     torch.manual_seed(settings.seed)
-    module, class_name = _TASKS[settings.parser]
-    task: Task = getattr(import_module(f"scenebase.training.{module}"), class_name)(data, settings)
+    task: Task = resolve(spec_of(settings.parser).task)(data, settings)
     if settings.start_from:
         _load_network(task, ModelFolder(Path(settings.start_from)))
     anywhere = msgspec.structs.replace(settings, device="")

@@ -23,7 +23,7 @@ class Task(ABC):
     """Names for what `network.forward` returns."""
 
     @abstractmethod
-    def batches(self, chance: random.Random) -> Sequence[Any]:
+    def batches(self, rng: random.Random) -> Sequence[Any]:
         """One epoch."""
 
     @abstractmethod

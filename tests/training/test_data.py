@@ -3,6 +3,7 @@
 import pytest
 
 from scenebase import Document, Text, parse_graph
+from scenebase.parsers.registry import SPECS
 from scenebase.schema import Source
 from scenebase.training.data import gather, gather_unlabelled
 from scenebase.training.exclusions import excluded_documents
@@ -35,9 +36,9 @@ def test_dev_and_test_texts_are_never_trained_on(stored):
     splits = {"a": "train", "b": None, "c": "dev", "d": "test"}
     documents = [document(text, text, split=split) for text, split in splits.items()]
     snapshot = stored(*documents, document("again", "c", split="train"))
-    data = gather(snapshot, ["d"], None, hold_out=2)
+    data = gather(snapshot, ["d"], None, 2, SPECS["scene"])
     assert (texts(data.train), texts(data.dev)) == (["a", "b"], ["c"])
-    assert gather_unlabelled(snapshot, ["d"], {"d:a"}, data.dev) == ["b"]
+    assert gather_unlabelled(snapshot, ["d"], {"d:a"}, data.dev, SPECS["scene"]) == ["b"]
 
 
 def test_an_images_graph_goes_with_its_paragraph_or_its_joined_phrases(stored):
@@ -45,7 +46,7 @@ def test_an_images_graph_goes_with_its_paragraph_or_its_joined_phrases(stored):
         document(1, "a dog", "a tail.", whole=True, kind="phrase"),
         document(2, "A dog runs.", whole=True, kind="paragraph"),
     )
-    data = gather(snapshot, ["d"], None, hold_out=1)
+    data = gather(snapshot, ["d"], None, 1, SPECS["scene"])
     assert (texts(data.train), texts(data.dev)) == (["a dog. a tail."], ["A dog runs."])
 
 

@@ -5,20 +5,25 @@ import os
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from scenebase.library.base import LibraryBase, select
-from scenebase.parsers import check_name, load_parser
+from scenebase.parsers import load_parser
+from scenebase.parsers.registry import resolve, spec_of
 from scenebase.schema import ScenebaseError
-from scenebase.training.data import TrainingData, gather, gather_unlabelled
+from scenebase.training.data import Gathered, dataset_of, gather, gather_unlabelled
 from scenebase.training.settings import Settings
 
 if TYPE_CHECKING:
     from scenebase.parsers.folder import ModelFolder
 
-_RECIPE_PARSERS = ("flow", "grounding", "linking", "events")
+_NEEDED = {
+    "texts": "no text has a {kind} graph",
+    "documents": "no document has a {kind} graph",
+    "boxes": "no document has boxes",
+}
 
 
 @dataclass
@@ -30,25 +35,25 @@ class TrainingReport:
     """By dataset, the int8 model's figures on the dev pairs, from 0 to 1."""
 
 
-class Job(Protocol):
-    """Holds its own copy of the data, so the store may be closed while it runs."""
-
-    def run(self) -> TrainingReport: ...
-
-
 @dataclass
 class TrainingJob:
-    data: TrainingData
+    """Holds its own copy of the data, so the store may be closed while it runs."""
+
+    data: Gathered[Any]
     settings: Settings
     folder: "ModelFolder"
 
     def run(self) -> TrainingReport:
-        from scenebase.training.card import dev_scores, model_card
+        from scenebase.training.card import model_card
         from scenebase.training.run import train
 
         train(self.data, self.settings, self.folder)
         parser = load_parser(self.settings.parser, self.folder.path)
-        scores = dev_scores(parser, self.settings.parser, self.data)
+        score = resolve(spec_of(self.settings.parser).scores)
+        scores = {
+            dataset: score(parser, [each for each in self.data.dev if dataset_of(each) == dataset])
+            for dataset in dict.fromkeys(map(dataset_of, self.data.dev))
+        }
         card = model_card(parser.signature, self.settings, self.data, scores)
         self.folder.card.write_text(card, encoding="utf-8")
         return TrainingReport(str(self.folder.path), parser.signature, len(self.data.train), scores)
@@ -75,7 +80,7 @@ class Training(LibraryBase):
         excluded: Collection[str] = (),
         replace: bool = False,
         **settings: Any,
-    ) -> Job:
+    ) -> TrainingJob:
         """Check a request and copy its data out. `settings` are the fields of `Settings`.
 
         A `teacher` labels the texts of the `unlabelled` datasets, but for `excluded` documents.
@@ -91,19 +96,15 @@ class Training(LibraryBase):
         snapshot = self.snapshot()
         for name in (*names, *unlabelled):
             select(snapshot, name)
-        if chosen.parser in _RECIPE_PARSERS:
-            from scenebase.library.training.recipes import recipe_job
-
-            return recipe_job(snapshot, names, split, hold_out, unlabelled, chosen, folder)
-        kind = "syntax" if chosen.parser == "attachment" else "scene"
-        data = gather(snapshot, names, split, hold_out, kind)
+        spec = spec_of(chosen.parser)
+        data = gather(snapshot, names, split, hold_out, spec)
         if not data.train:
             raise ScenebaseError(
-                f"{', '.join(names)}: no text has a {kind} graph to train on, in the split "
-                f"{split or 'train'!r} or in none. Name the datasets of both the texts and the "
-                "graphs, another --split, or a smaller --hold-out."
+                f"{', '.join(names)}: {_NEEDED[spec.learns_from].format(kind=spec.kind)} to train "
+                f"on, in the split {split or 'train'!r} or in none. Name the datasets of both the "
+                "texts and the graphs, another --split, or a smaller --hold-out."
             )
-        data.unlabelled = gather_unlabelled(snapshot, unlabelled, set(excluded), data.dev)
+        data.unlabelled = gather_unlabelled(snapshot, unlabelled, excluded, data.dev, spec)
         return TrainingJob(data, chosen, folder)
 
 
@@ -113,9 +114,13 @@ def _checked(given: dict[str, Any]) -> Settings:
         settings = msgspec.convert(plain, Settings)
     except msgspec.ValidationError as error:
         raise ScenebaseError(f"A training setting is wrong: {error}.") from error
-    check_name(settings.parser)
-    if settings.teacher and settings.parser not in ("scene", "flow"):
-        raise ScenebaseError("Only scene and flow learn from a teacher. Leave out --teacher.")
+    spec = spec_of(settings.parser)
+    if not spec.task:
+        raise ScenebaseError(f"{settings.parser} is pretrained, and cannot be trained here.")
+    if settings.teacher and not spec.takes_teacher:
+        raise ScenebaseError(f"{settings.parser} learns from no teacher. Leave out --teacher.")
+    if spec.encoder and "encoder" not in given:
+        settings = msgspec.structs.replace(settings, encoder=spec.encoder)
     for model in filter(None, (settings.teacher, settings.start_from)):
         load_parser(settings.parser, model)
     if not all(map(importlib.util.find_spec, ("torch", "transformers", "onnx"))):

@@ -2,9 +2,9 @@
 
 from functools import lru_cache
 
+from scenebase.lexicon.sense_priors import singular
 from scenebase.lexicon.wordnet import ancestors
 from scenebase.parsers.scene.labels import word_set
-from scenebase.parsers.scene.senses import singular
 
 _MALE = word_set("""
     man boy guy gentleman father dad son brother husband groom king male grandfather

@@ -4,11 +4,11 @@ from copy import copy
 
 from msgspec import Struct
 
+from scenebase.lexicon.sense_priors import singular
 from scenebase.lexicon.wordnet import lemma
 from scenebase.parsers.network import POINTED, Link, Reading
 from scenebase.parsers.scene import labels
 from scenebase.parsers.scene.labels import MAX_WIDTH, SceneLabels
-from scenebase.parsers.scene.senses import singular
 from scenebase.parsers.scene.sentences import Sentence, split_words
 from scenebase.schema import Attribute, Span
 

@@ -2,13 +2,13 @@
 
 from collections import deque
 
+from scenebase.lexicon.sense_priors import Senses
 from scenebase.lexicon.wordnet import ancestors
 from scenebase.parsers.scene.agreement import pronouns_for
 from scenebase.parsers.scene.decoding import Facts, Mention, Relation
 from scenebase.parsers.scene.labels import PRONOUNS, word_set
 from scenebase.parsers.scene.negation import deny
 from scenebase.parsers.scene.picture_talk import drop_picture_talk
-from scenebase.parsers.scene.senses import Senses
 from scenebase.schema import Edge, Graph, Node, Span
 
 _PRONOUN_REACH = 4

@@ -5,10 +5,10 @@ labelled as an attribute or a relation; a predicate is a verb followed by a part
 "on top of"), and either may be empty.
 """
 
-from msgspec import Struct
+from msgspec import Struct, field
 
+from scenebase.lexicon.sense_priors import SensePriors
 from scenebase.parsers.network import Heads
-from scenebase.parsers.scene.senses import Habits
 
 MAX_WIDTH = 4
 
@@ -46,7 +46,7 @@ class Vocabulary(Struct):
 class SceneLabels(Struct):
     heads: Heads
     vocabulary: Vocabulary
-    habits: Habits
+    priors: SensePriors = field(name="habits")
     parser: str = "scene"
 
 

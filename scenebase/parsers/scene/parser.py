@@ -1,12 +1,12 @@
 """The scene parser: sentences are read one by one, and joined by coreference."""
 
+from scenebase.lexicon.senses import default_senses
 from scenebase.parsers.base import Parser
 from scenebase.parsers.folder import ModelFolder
 from scenebase.parsers.network import Network
 from scenebase.parsers.scene.decoding import RESCUE, Decoder
 from scenebase.parsers.scene.discourse import Discourse
 from scenebase.parsers.scene.labels import SceneLabels
-from scenebase.parsers.scene.senses import Senses
 from scenebase.parsers.scene.sentences import split_sentences
 from scenebase.parsers.scene.spelling import speller
 from scenebase.schema import Graph
@@ -16,10 +16,14 @@ class SceneParser(Parser):
     def __init__(self, folder: ModelFolder) -> None:
         model = folder.read_labels(SceneLabels)
         self.signature = f"scene:{folder.digest()}"
-        self.senses = Senses(model.habits)
+        self.senses = default_senses()
         self._network = Network(folder)
         self._decoder = Decoder(model)
         self._correct = speller(model.vocabulary.common, self._network.pieces.is_word)
+
+    def following(self, conventions: str) -> Parser:
+        """This model has learnt one way of writing, which is FACTUAL's and DiscoSG's."""
+        return self
 
     def _parse(self, texts: list[str]) -> list[Graph]:
         by_text = [split_sentences(text, self._correct) for text in texts]

@@ -54,9 +54,9 @@ class AttachmentTask(Task):
         self.network = TreeNetwork(encoder, heads)
         self.outputs = ["tags", "labels", "heads", "pairs", "corrections"]
 
-    def batches(self, chance: random.Random) -> Sequence[Batch]:
+    def batches(self, rng: random.Random) -> Sequence[Batch]:
         examples = list(self._examples)
-        chance.shuffle(examples)
+        rng.shuffle(examples)
         return pack(examples, self.pieces, _BATCH_PIECES)
 
     def loss(self, batch: Batch) -> Tensor:

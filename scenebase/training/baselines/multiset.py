@@ -51,7 +51,7 @@ class MultisetNetwork(nn.Module):
 
 
 class MultisetTask(Task):
-    outputs = ["chances", "counts"]
+    outputs = ["probabilities", "counts"]
 
     def __init__(self, data: TrainingData, settings: Settings) -> None:
         encoder, self.pieces = load_encoder(settings.encoder, settings.layers)
@@ -70,8 +70,8 @@ class MultisetTask(Task):
         found = Counter(node.synsets[0] for node in pair.graph.nodes if node.synsets)
         return torch.tensor([float(found[synset]) for synset in self._synsets]).clamp(max=MAX_COUNT)
 
-    def batches(self, chance: random.Random) -> Sequence[list[Pair]]:
-        return shuffled_batches(self._pairs, chance)
+    def batches(self, rng: random.Random) -> Sequence[list[Pair]]:
+        return shuffled_batches(self._pairs, rng)
 
     def loss(self, batch: list[Pair]) -> Tensor:
         losses = []

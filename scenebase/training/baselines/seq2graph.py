@@ -11,8 +11,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from scenebase.lexicon.embedding import embed
+from scenebase.lexicon.sense_priors import Senses
 from scenebase.parsers.folder import ModelFolder
-from scenebase.parsers.scene.senses import Senses
 from scenebase.parsers.seq2graph import (
     DISTANCES,
     MAX_COPIES,
@@ -114,7 +114,7 @@ class Seq2GraphTask(Task):
 
     def __init__(self, data: TrainingData, settings: Settings) -> None:
         encoder, self.pieces = load_encoder(settings.encoder, settings.layers)
-        habits = map_names_to_synsets(data)
+        priors = map_names_to_synsets(data)
         graphs = [pair.graph for pair in data.train]
         objects = vocabulary(((n.synsets, n.name) for g in graphs for n in g.nodes), _OBJECTS)
         edges = ((edge.synsets, normalise(edge.label)) for graph in graphs for edge in graph.edges)
@@ -122,13 +122,13 @@ class Seq2GraphTask(Task):
         if settings.start_from:
             start = ModelFolder(Path(settings.start_from)).read_labels(Seq2GraphLabels)
             objects, predicates = start.objects, start.predicates
-        self.labels = Seq2GraphLabels(objects, predicates, habits)
+        self.labels = Seq2GraphLabels(objects, predicates, priors)
         self.network = Seq2GraphNetwork(encoder, len(objects), len(predicates))
         self._objects = {synset: number for number, synset in enumerate(objects, OWN + 1)}
         self._predicates = {synset: number for number, synset in enumerate(predicates, 1)}
 
         texts = [pair.text for pair in data.train]
-        candidates = find_candidates(texts, Senses(habits))
+        candidates = find_candidates(texts, Senses(priors))
         names = sorted(
             {n.name for nodes in (*candidates, *(g.nodes for g in graphs)) for n in nodes}
         )
@@ -162,8 +162,8 @@ class Seq2GraphTask(Task):
     def _inputs(self, example: _Example) -> dict[str, Any]:
         return network_inputs(example.text, example.candidates, self.pieces)
 
-    def batches(self, chance: random.Random) -> Sequence[list[_Example]]:
-        return shuffled_batches(self._examples, chance)
+    def batches(self, rng: random.Random) -> Sequence[list[_Example]]:
+        return shuffled_batches(self._examples, rng)
 
     def loss(self, batch: list[_Example]) -> Tensor:
         losses = []

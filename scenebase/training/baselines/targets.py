@@ -5,26 +5,26 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-from scenebase.parsers.scene.senses import Habits, Senses
+from scenebase.lexicon.sense_priors import SensePriors, Senses
 from scenebase.schema import ScenebaseError
 from scenebase.training.data import TrainingData
-from scenebase.training.scene.habits import learn_habits
+from scenebase.training.sense_priors import learn_sense_priors
 
 T = TypeVar("T")
 
 _TEXTS_IN_A_BATCH = 2
 
 
-def map_names_to_synsets(data: TrainingData) -> Habits:
+def map_names_to_synsets(data: TrainingData) -> SensePriors:
     """Give synsets to the graphs that have none, such as DiscoSG's, in train and dev alike."""
-    habits = learn_habits(data)
-    senses = Senses(habits)
+    priors = learn_sense_priors(data)
+    senses = Senses(priors)
     for pair in (*data.train, *data.dev):
         if not any(node.synsets for node in pair.graph.nodes):
             senses.label(pair.graph)
     if not any(node.synsets for pair in data.train for node in pair.graph.nodes):
         raise ScenebaseError("No node's name is in WordNet. Train on graphs with English names.")
-    return habits
+    return priors
 
 
 def vocabulary(named: Iterable[tuple[list[str], str]], size: int) -> dict[str, str]:
@@ -37,6 +37,6 @@ def vocabulary(named: Iterable[tuple[list[str], str]], size: int) -> dict[str, s
     return {synset: names[synset].most_common(1)[0][0] for synset in commonest}
 
 
-def shuffled_batches(items: Sequence[T], chance: random.Random) -> list[list[T]]:
-    order = chance.sample(items, len(items))
+def shuffled_batches(items: Sequence[T], rng: random.Random) -> list[list[T]]:
+    order = rng.sample(items, len(items))
     return [order[at : at + _TEXTS_IN_A_BATCH] for at in range(0, len(order), _TEXTS_IN_A_BATCH)]

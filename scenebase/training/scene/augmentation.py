@@ -4,9 +4,9 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+from scenebase.lexicon.sense_priors import Senses
 from scenebase.parsers.scene import labels
 from scenebase.parsers.scene.agreement import pronouns_for
-from scenebase.parsers.scene.senses import Senses
 from scenebase.training.examples import Example
 
 _ARTICLES = ("a", "an", "the")

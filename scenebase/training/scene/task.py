@@ -8,10 +8,10 @@ from typing import Any
 
 from torch import Tensor
 
+from scenebase.lexicon.sense_priors import Senses
 from scenebase.parsers.folder import ModelFolder
 from scenebase.parsers.network import batch_inputs
 from scenebase.parsers.scene.labels import SceneLabels
-from scenebase.parsers.scene.senses import Senses
 from scenebase.parsers.scene.sentences import split_sentences
 from scenebase.training.data import TrainingData
 from scenebase.training.distillation import teach
@@ -21,7 +21,7 @@ from scenebase.training.network import PairNetwork
 from scenebase.training.packing import Batch, PackedLoss, pack
 from scenebase.training.scene.augmentation import Augmenter
 from scenebase.training.scene.corpus import Corpus
-from scenebase.training.scene.habits import learn_habits
+from scenebase.training.sense_priors import learn_sense_priors
 from scenebase.training.settings import Settings
 from scenebase.training.task import Task
 
@@ -38,15 +38,15 @@ class SceneTask(Task):
         # An image's graph says much that its text does not, so it is only a last resort.
         pairs = [pair for pair in data.train if pair.aligned] or data.train
         corpus = Corpus([(pair.text, pair.graph) for pair in pairs], self.pieces)
-        heads, habits = corpus.heads(), learn_habits(data)
+        heads, priors = corpus.heads(), learn_sense_priors(data)
         if settings.start_from:
             heads = ModelFolder(Path(settings.start_from)).read_labels(SceneLabels).heads
-        self.labels = SceneLabels(heads, corpus.vocabulary, habits)
+        self.labels = SceneLabels(heads, corpus.vocabulary, priors)
         self.network = PairNetwork(encoder, heads)
         self.outputs = ["pairs", "links", "labels", "pointers", *heads.tags]
         self._loss = PackedLoss(self.network)
         self._examples = corpus.examples
-        self._augmenter = Augmenter(corpus.examples, Senses(habits))
+        self._augmenter = Augmenter(corpus.examples, Senses(priors))
         self._unlabelled: list[Example] = []
         if settings.teacher:
             teacher = ModelFolder(Path(settings.teacher))

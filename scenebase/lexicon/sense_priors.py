@@ -1,4 +1,4 @@
-"""A WordNet synset for each name: by a corpus's habits where it has any, else the first sense."""
+"""A WordNet synset for each name: the one that a corpus prefers, or else the first sense."""
 
 from functools import lru_cache
 
@@ -10,7 +10,7 @@ from scenebase.schema import Graph
 _REMEMBERED = 1 << 16
 
 
-class Habits(Struct):
+class SensePriors(Struct):
     """Only the choices that differ from the fallback are kept."""
 
     objects: dict[str, str] = {}
@@ -21,8 +21,8 @@ class Habits(Struct):
 
 
 class Senses:
-    def __init__(self, habits: Habits) -> None:
-        self.habits = habits
+    def __init__(self, priors: SensePriors) -> None:
+        self.priors = priors
         self.of_object = lru_cache(_REMEMBERED)(self.choose_for_object)
         self.of_attribute = lru_cache(_REMEMBERED)(self.choose_for_attribute)
         self.of_predicate = lru_cache(_REMEMBERED)(self.choose_for_predicate)
@@ -33,7 +33,7 @@ class Senses:
         for node in graph.nodes:
             name = node.name
             synset = self.of_object(name)
-            if cues := self.habits.cues.get(singular(name)):
+            if cues := self.priors.cues.get(singular(name)):
                 context = context or _words_of(graph)
                 own = {attribute.name for attribute in node.attributes}
                 cued = (cues[cue] for near in (own, context) for cue in cues if cue in near)
@@ -46,19 +46,19 @@ class Senses:
             edge.synsets = [synset] if synset else []
 
     def choose_for_object(self, name: str) -> str | None:
-        return _by_longest_tail(name, self.habits.objects, "n")
+        return _by_longest_tail(name, self.priors.objects, "n")
 
     def choose_for_attribute(self, name: str) -> str | None:
         if name.startswith("not "):
             return None
         order = "vanr" if name.endswith("ing") else "anvr"
-        return _by_longest_tail(name.removesuffix(" of"), self.habits.attributes, order)
+        return _by_longest_tail(name.removesuffix(" of"), self.priors.attributes, order)
 
     def choose_for_predicate(self, label: str) -> str | None:
         words = predicate_key(label).split()
         for length in range(len(words), 0, -1):
-            if habit := self.habits.predicates.get(" ".join(words[:length])):
-                return habit
+            if usual := self.priors.predicates.get(" ".join(words[:length])):
+                return usual
         return next(
             (found[0] for pos in "vr" if words and (found := synsets_of(words[0], pos))), None
         )
@@ -83,13 +83,13 @@ def singular(name: str) -> str:
     return name if name.endswith("ss") else next(forms, name)
 
 
-def _by_longest_tail(name: str, habits: dict[str, str], parts_of_speech: str) -> str | None:
+def _by_longest_tail(name: str, priors: dict[str, str], parts_of_speech: str) -> str | None:
     """ "old tennis rackets" is tried whole, then as "tennis rackets", then as "rackets"."""
     words = name.split()[-4:]
     tails = [" ".join(words[start:]) for start in range(len(words))]
     for tail in [*tails, name.rpartition("-")[2]]:
-        if habit := habits.get(tail) or habits.get(singular(tail)):
-            return habit
+        if usual := priors.get(tail) or priors.get(singular(tail)):
+            return usual
         for pos in parts_of_speech:
             if found := synsets_of(lemma(tail, pos), pos):
                 return found[0]
