@@ -10,10 +10,10 @@ import transformers
 from benchmarks import recipes_grounding
 from benchmarks.table import Row
 from scenebase import loaders
-from scenebase.library.training.recipes import flow_scores
 from scenebase.parsers import load_parser
 from scenebase.parsers.session import thread_count
 from scenebase.schema import Document, Lookup
+from scenebase.training.scores import flow_scores
 
 BERT = "google-bert/bert-base-uncased"
 PUBLISHED = {"entity F1": 90.8, "edge F1 on gold entities": 78.2, "edge F1 end to end": 75.7}

@@ -18,9 +18,9 @@ from scenebase.parsers.flow.reader import entity_states
 from scenebase.parsers.flow.words import windows
 from scenebase.parsers.folder import ModelFolder
 from scenebase.schema import ScenebaseError
+from scenebase.training.data import AnnotatedData
 from scenebase.training.encoder import load_encoder
 from scenebase.training.export import export
-from scenebase.training.flow.data import AnnotatedData
 from scenebase.training.flow.examples import Example, Varier, example_of, labels_of
 from scenebase.training.flow.loss import RecipeLoss
 from scenebase.training.flow.network import ArcReader, FlowNetwork
