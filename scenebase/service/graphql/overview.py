@@ -3,6 +3,7 @@
 from collections import Counter
 
 import strawberry
+from strawberry.scalars import JSON
 
 from scenebase import schema, store
 from scenebase.drawing import graph_svg, tuples_svg
@@ -41,8 +42,8 @@ class OverviewQuery:
         return list(PROFILES)
 
     @strawberry.field(
-        description="SVG of the stored graph with that `key`, or of `graph`. `gold` is the key of "
-        "a graph to lay it over."
+        description="SVG of the stored graph with that `key`, of `graph`, or of a `Graph.json`. "
+        "`gold` is the key of a graph to lay it over."
     )
     def drawing(
         self,
@@ -50,12 +51,13 @@ class OverviewQuery:
         key: str | None = None,
         graph: GraphInput | None = None,
         gold: str | None = None,
+        json: JSON | None = None,
     ) -> str:
-        if (key is None) == (graph is None):
-            raise schema.ScenebaseError("Give either `key` or `graph`.")
-        drawn = graph_from(info, graph, None) if key is None else _stored(info, key)
+        if [key, graph, json].count(None) != 2:
+            raise schema.ScenebaseError("Give one of `key`, `graph` and `json`.")
+        drawn = graph_from(info, graph or json, None) if key is None else _stored(info, key)
         info.context.spend(drawn.nodes)
-        texts = info.context.texts[drawn.document] if drawn.text else ()
+        texts = drawn.earlier_texts or (info.context.texts[drawn.document] if drawn.text else ())
         text = next((text.content for text in texts if text.ref == drawn.text), None)
         return graph_svg(drawn, text, _stored(info, gold) if gold else None)
 
