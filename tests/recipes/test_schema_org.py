@@ -77,3 +77,84 @@ def test_pasted_json_is_parsed_as_a_recipe():
     graph = scenebase.parse(json.dumps(PAGE), parser="flow")
     assert {"slice", "melt", "fry"} <= {node.name for node in graph.nodes if node.tag == "Ac"}
     assert not any("howto" in node.name for node in graph.nodes)
+
+
+def contents(recipe, kind):
+    return [text.content for text in recipe.texts if text.kind == kind]
+
+
+def test_a_repeated_line_is_kept(tmp_path):
+    lines = ["1 egg", "80 g sugar", "1 egg"]
+    (recipe,) = read(tmp_path, {"recipeIngredient": lines, "recipeInstructions": "Whisk."})
+    assert contents(recipe, "ingredient") == lines
+    assert len({text.id for text in recipe.texts}) == 4
+
+
+@pytest.mark.parametrize("outer", [["1 loaf"], ["1 loaf", "2 figs"]])
+def test_a_recipe_inside_another(tmp_path, outer):
+    jam = {"@type": "Recipe", "recipeIngredient": ["2 figs"], "recipeInstructions": "Stew figs."}
+    steps = [{"@type": "HowToSection", "itemListElement": [jam]}, "Spread on the bread."]
+    (recipe,) = read(tmp_path, {"recipeIngredient": outer, "recipeInstructions": steps})
+    assert contents(recipe, "ingredient") == ["1 loaf", "2 figs"]
+    assert contents(recipe, "step") == ["Stew figs.", "Spread on the bread."]
+
+
+def test_references_are_followed_once(tmp_path):
+    nodes = [
+        {"@id": "#kitchen", "@type": "Organization", "name": "A kitchen"},
+        {"@id": "#photo", "@type": "ImageObject", "url": "https://example.org/tea.jpg"},
+        {"@id": "#brew", "itemListElement": ["Brew.", {"@id": "#brew"}]},
+        {
+            "@type": "Recipe",
+            "author": [{"@id": "#kitchen"}, {"@id": "#nowhere"}],
+            "keywords": {"@id": "#nowhere"},
+            "image": {"@id": "#photo"},
+            "recipeInstructions": [{"@id": "#brew"}],
+        },
+    ]
+    for page in (nodes, {"@graph": nodes}):
+        (recipe,) = read(tmp_path, page)
+        assert (recipe.fields, contents(recipe, "step")) == ({"author": "A kitchen"}, ["Brew."])
+        assert [picture.url for picture in recipe.pictures] == ["https://example.org/tea.jpg"]
+
+
+@pytest.mark.parametrize(
+    ("given", "steps"),
+    [
+        ("1. Soak.2. Add 1.5 l water. 3) Boil.", ["Soak.", "Add 1.5 l water.", "Boil."]),
+        ([{"text": "Step 1 Soak Step 2: Boil"}], ["Soak", "Boil"]),
+        ("Heat to gas mark 1. Then turn it to 2. Bake.", None),
+        (
+            "&lt;p&gt;Saut&amp;#233;.&lt;/p&gt;&lt;p&gt;Salt &amp;amp; go&lt;/p&gt;",
+            ["Sauté.", "Salt & go"],
+        ),
+        ("Keep it < 60 C, salt&pepper.", None),
+    ],
+)
+def test_steps_in_one_string(tmp_path, given, steps):
+    (recipe,) = read(tmp_path, {"recipeInstructions": given})
+    assert contents(recipe, "step") == (steps or [given])
+
+
+def test_raw_line_breaks_and_tabs(tmp_path):
+    page = '{"@type": "Recipe",\n"recipeInstructions": "Slice\tthe leeks.\r\nFry them."}'
+    (tmp_path / "page.json").write_text(page)
+    (recipe,) = loaders.read([tmp_path / "page.json"])
+    assert contents(recipe, "step") == ["Slice the leeks.", "Fry them."]
+    assert scenebase.parse(page, parser="flow").nodes
+
+
+@pytest.mark.parametrize(
+    ("step", "declared", "language"),
+    [
+        ("Zwiebeln schälen und fein hacken.", None, "de"),
+        ("Picar la cebolla.", "en-US", "es"),
+        ("把洋葱切碎。", None, "zh"),
+        ("Mix.", "sv-SE", "sv"),
+        ("Grill halloumi, slice avocado.", None, "en"),
+    ],
+)
+def test_languages(tmp_path, step, declared, language):
+    page = [{"@type": "WebPage", "inLanguage": declared}, {"recipeInstructions": step}]
+    (recipe,) = read(tmp_path, {"@graph": page})
+    assert recipe.texts[0].language == language
