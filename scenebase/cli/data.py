@@ -63,7 +63,12 @@ def note_load(report: LoadReport, run: str | None = None) -> None:
 
 @click.command()
 @click.argument("target", type=click.Path())
-@click.option("--format", default="jsonl", show_default=True, help="See docs/formats.md.")
+@click.option("--format", help="See docs/formats.md.  [default: by TARGET's suffix, or jsonl]")
+@click.option(
+    "--table",
+    help="For CSV and Parquet: documents, texts, nodes, edges, boxes or captions, which loads "
+    "again.  [default: captions]",
+)
 @click.option("--dataset", help="Only this dataset.")
 @click.option("--run", help="Only this run's graphs, with their texts.")
 @click.option("--split", help="Only this split.")

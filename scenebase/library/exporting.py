@@ -17,7 +17,8 @@ class Exporting(LibraryBase):
         self,
         target: str | os.PathLike[str],
         *,
-        format: str = "jsonl",
+        format: str | None = None,
+        table: str | None = None,
         dataset: str | None = None,
         run: str | None = None,
         split: str | None = None,
@@ -26,7 +27,8 @@ class Exporting(LibraryBase):
     ) -> int:
         """Write the store, one dataset or one run; returns the number of documents.
 
-        `jsonl` is the lossless dump, which `load` reads into a store on either engine.
+        Without a `format` the suffix chooses, and failing that it is `jsonl`: the lossless dump,
+        which `load` reads into a store on either engine. `table` is as for `Library.table`.
         """
         path = Path(target)
         taken = any(path.iterdir()) if path.is_dir() else path.is_file() and path.stat().st_size
@@ -35,12 +37,12 @@ class Exporting(LibraryBase):
         snapshot = self.snapshot()
         selection = select(snapshot, dataset, run, split, keys=documents)
         total = snapshot.count(Document, selection)
-        loaders.write(format, _records(snapshot, selection, total), path)
+        loaders.write(format, _records(snapshot, selection, total), path, table=table)
         return total
 
     def backup(self, target: str | os.PathLike[str], *, replace: bool = False) -> int:
         """Dump the whole store at one commit, while others go on using it."""
-        return self.export(target, replace=replace)
+        return self.export(target, format="jsonl", replace=replace)
 
 
 def _records(snapshot: Snapshot, selection: Filter, total: int) -> Iterator[Record]:
@@ -51,8 +53,15 @@ def _records(snapshot: Snapshot, selection: Filter, total: int) -> Iterator[Reco
     for lookup in snapshot.lookups(selection.source):
         if not lookup.name.startswith(DERIVED_LOOKUPS):
             yield lookup
-    whole = snapshot.whole(selection)
-    for document in progress(whole, label="Exporting", unit="documents", total=total):
+    documents = selected_documents(snapshot, selection)
+    yield from progress(documents, label="Exporting", unit="documents", total=total)
+
+
+def selected_documents(snapshot: Snapshot, selection: Filter) -> Iterator[Document]:
+    """Documents with only the texts and graphs of the selected dataset or run, and split."""
+    chosen = snapshot.source(selection.source) if selection.source else None
+    dataset = chosen and (chosen.dataset or chosen.name)
+    for document in snapshot.whole(selection):
         if chosen:
             document.datasets = {k: v for k, v in document.datasets.items() if k == dataset}
             document.texts = [text for text in document.texts if text.dataset == dataset]

@@ -11,6 +11,7 @@ from scenebase.loaders.formats import (
     dot,
     dump,
     factual,
+    flat,
     flickr_entities,
     flow_conllu,
     french_entities,
@@ -69,6 +70,7 @@ FORMATS = {
         graph_lines.FORMAT,
         table.FORMAT,
         pictures.FORMAT,
+        *flat.FORMATS,
         graphml.FORMAT,
         dot.FORMAT,
     )
