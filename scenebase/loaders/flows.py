@@ -12,7 +12,6 @@ from scenebase.schema.labels import FLOW_LABELS, FLOW_TAGS
 
 DATASET = "flow-graphs"
 
-_KANA = re.compile("[\u3041-\u30ff]")
 _KNOWN_LABELS = {label.lower() for label in (*FLOW_LABELS, *FLOW_LABELS.values())}
 
 
@@ -31,10 +30,6 @@ class Token:
     @property
     def id(self) -> str:
         return f"{self.step}-{self.sentence}-{self.offset}"
-
-
-def language_of(content: str) -> str:
-    return "ja" if len(_KANA.findall(content)) > len(content) / 20 else "en"
 
 
 class FlowBuilder:

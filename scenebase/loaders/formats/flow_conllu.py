@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from scenebase.lexicon.language import language_of
 from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.files import InputFile
-from scenebase.loaders.flows import FlowBuilder, Token, first_tokens, language_of, tagged_tokens
+from scenebase.loaders.flows import FlowBuilder, Token, first_tokens, tagged_tokens
 from scenebase.loaders.format import Format, Head, each_file
 from scenebase.loaders.output import graphs_in, output
 from scenebase.loaders.tokens import blocks, check_numbering, governor, row, ten_columns
@@ -51,7 +52,7 @@ def _recipe(rows: list[tuple[int, list[str]]], builder: FlowBuilder) -> FlowBuil
             raise BadRecord(f"the tag {columns[4][:20]!r} is not O, B-... or I-...", line=number)
         tokens.append(Token(1, 1, offset, columns[1], columns[3], tag[2], tag[1] == "B"))
         offset += len(columns[1]) + 1
-    builder.add_step(tokens, language_of("".join(token.word for token in tokens)))
+    builder.add_step(tokens, language_of(" ".join(token.word for token in tokens)))
     for token, (number, columns) in zip(tokens, rows, strict=True):
         if _HEAD.sub("", columns[8]).strip("[], _"):
             raise BadRecord("column 9 is not a list like [(208, 'f-eq')]", line=number)

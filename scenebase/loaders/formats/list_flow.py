@@ -9,6 +9,7 @@ from pathlib import Path
 
 import msgspec
 
+from scenebase.lexicon.language import language_of
 from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.files import InputFile
 from scenebase.loaders.flows import (
@@ -16,7 +17,6 @@ from scenebase.loaders.flows import (
     FlowBuilder,
     Token,
     first_tokens,
-    language_of,
     tagged_tokens,
 )
 from scenebase.loaders.format import Format, Head
@@ -95,7 +95,7 @@ def _add_tokens(file: InputFile, builder: FlowBuilder) -> dict[str, Token]:
         if tokens.setdefault(token.id, token) is not token:
             problem = "two tokens have this step, sentence and offset"
             raise InputError(file, f"token {token.id}", problem, "Renumber one.")
-    language = language_of("".join(token.word for token in tokens.values()))
+    language = language_of(" ".join(token.word for token in tokens.values()))
     in_steps = sorted(tokens.values(), key=attrgetter("step"))
     for _, step_tokens in groupby(in_steps, key=attrgetter("step")):
         builder.add_step(list(step_tokens), language)

@@ -6,9 +6,10 @@ from typing import Any
 
 import msgspec
 
+from scenebase.lexicon.language import language_of
 from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.files import InputFile
-from scenebase.loaders.flows import language_of, report_shape, texts_of
+from scenebase.loaders.flows import report_shape, texts_of
 from scenebase.loaders.format import Format, Head, each_file
 from scenebase.loaders.grounding import Entry, Grounding, add_grounding, grounding_of
 from scenebase.loaders.jsonstream import json_records
@@ -69,7 +70,7 @@ def _read(file: InputFile, context: LoadContext) -> Iterator[Record]:
 
 
 def _texts(recipe: _Recipe, dataset: str) -> list[Text]:
-    language = recipe.language or language_of("".join(recipe.steps))
+    language = recipe.language or language_of(" ".join(recipe.steps))
     texts = [Text(recipe.title, "title", dataset, "title", language)] if recipe.title else []
     for number, line in enumerate(recipe.ingredients, 1):
         texts.append(Text(line, f"ingredient-{number}", dataset, "ingredient", language))
