@@ -15,6 +15,7 @@ from scenebase.library.recipes import Recipes
 from scenebase.library.runs import Runs
 from scenebase.library.scoring.api import Scoring
 from scenebase.library.search.api import Searching
+from scenebase.library.tables import Tables
 from scenebase.library.training.api import Training
 from scenebase.library.training.pairs import Pairs
 from scenebase.schema import NotFound
@@ -30,6 +31,7 @@ class Library(
     Exporting,
     Runs,
     GivenRuns,
+    Tables,
     Scoring,
     Searching,
     Training,
