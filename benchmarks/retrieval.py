@@ -18,11 +18,11 @@ from benchmarks import retrieval_tasks as tasks
 from benchmarks.table import Row
 from scenebase.lexicon import cache_folder
 from scenebase.lexicon.embedding import embed
+from scenebase.lexicon.word_vectors import shipped_vectors
 from scenebase.parsers import load_parser
 from scenebase.retrieval.index.collection import Collection
 from scenebase.retrieval.index.index import Index
 from scenebase.retrieval.index.parse_cache import ParseCache
-from scenebase.retrieval.index.vectors import shipped_vectors
 from scenebase.retrieval.ranking.evaluation import Figure, summarise
 from scenebase.retrieval.ranking.ranker import rank
 from scenebase.retrieval.ranking.search import text_query

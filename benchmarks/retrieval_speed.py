@@ -26,8 +26,8 @@ from benchmarks.corpus import FULL_SIZE, write_corpus
 from benchmarks.retrieval_tasks import documents_in
 from benchmarks.table import HEADER, Row
 from scenebase.lexicon import embedding, wordnet
+from scenebase.lexicon.word_vectors import shipped_vectors
 from scenebase.retrieval import synsets
-from scenebase.retrieval.index.vectors import shipped_vectors
 from scenebase.schema import Graph
 from scenebase.service.app import create_app
 

@@ -16,6 +16,7 @@ from filelock import FileLock
 from scenebase.lexicon import cache_folder, wordnet
 from scenebase.lexicon.embedding import embed, unit_rows
 from scenebase.lexicon.senses import usual_sense
+from scenebase.lexicon.word_vectors import DIMENSIONS, TOPIC, shipped_vectors
 from scenebase.retrieval.index.analyzer import FUNCTION_WORDS
 from scenebase.retrieval.index.arrays import (
     Array,
@@ -25,7 +26,6 @@ from scenebase.retrieval.index.arrays import (
     save_arrays,
     starts_of,
 )
-from scenebase.retrieval.index.vectors import DIMENSIONS, TOPIC, shipped_vectors
 
 MOST_FOUND = 1000
 _READ_CLOSELY = 60

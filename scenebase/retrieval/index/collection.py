@@ -6,11 +6,12 @@ import numpy as np
 
 from scenebase.lexicon import senses
 from scenebase.lexicon.embedding import unit_rows
+from scenebase.lexicon.word_vectors import DIMENSIONS
 from scenebase.retrieval.index.analyzer import LINKING_WORDS
 from scenebase.retrieval.index.arrays import Array, Floats
 from scenebase.retrieval.index.index import Index
 from scenebase.retrieval.index.scope import EVERYTHING, Scope
-from scenebase.retrieval.index.vectors import DIMENSIONS, KIND_OF, from_cosines
+from scenebase.retrieval.index.vectors import KIND_OF, from_cosines
 from scenebase.support.lazy import cached_property
 
 # Rarer words are reached by their spelling, their synset and the SimHashes instead.

@@ -8,11 +8,12 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from scenebase.lexicon.word_vectors import TOPIC, WordVectors
 from scenebase.retrieval.index.arrays import Array, Flags, Floats, Table, load_arrays, save_arrays
 from scenebase.retrieval.index.postings import NO_POSTINGS, Postings
 from scenebase.retrieval.index.rows import COLUMNS, Rows, RowWriter
 from scenebase.retrieval.index.scope import Scope, views
-from scenebase.retrieval.index.vectors import TOPIC, WordVectors, simhash
+from scenebase.retrieval.index.vectors import simhash
 from scenebase.retrieval.index.vocabulary import Numbering, PackedNumbering, Vocabulary
 from scenebase.schema import Document, Graph, Text
 from scenebase.support.batching import batched

@@ -8,13 +8,13 @@ from threading import Lock
 
 from filelock import FileLock
 
+from scenebase.lexicon.word_vectors import shipped_vectors
 from scenebase.parsers import load_parser
 from scenebase.retrieval.index.arrays import Array
 from scenebase.retrieval.index.collection import Collection
 from scenebase.retrieval.index.index import Index
 from scenebase.retrieval.index.parse_cache import ParseCache
 from scenebase.retrieval.index.scope import Scope, evidence
-from scenebase.retrieval.index.vectors import shipped_vectors
 from scenebase.schema import Document, Graph, NotReady, Text
 from scenebase.store import Filter, Snapshot, Store
 from scenebase.support.deadline import seconds_left, within

@@ -9,9 +9,9 @@ import msgspec
 import numpy as np
 
 from scenebase.lexicon import senses
+from scenebase.lexicon.word_vectors import DIMENSIONS, WordVectors, quantise
 from scenebase.retrieval.index.analyzer import EMPTY_WORDS, FUNCTION_WORDS, terms
 from scenebase.retrieval.index.arrays import Array, Floats, appended
-from scenebase.retrieval.index.vectors import DIMENSIONS, WordVectors, quantise
 from scenebase.schema import normalise
 
 Item = TypeVar("Item", bound=Hashable)

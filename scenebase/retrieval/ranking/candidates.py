@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from scenebase.lexicon.word_vectors import TOPIC
 from scenebase.retrieval.index.arrays import Array, Flags, Floats
 from scenebase.retrieval.index.collection import Collection
 from scenebase.retrieval.index.postings import pair_key
-from scenebase.retrieval.index.vectors import TOPIC, simhash
+from scenebase.retrieval.index.vectors import simhash
 from scenebase.retrieval.ranking.query import Query
 from scenebase.retrieval.ranking.similarity import Similarity
 

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 import numpy as np
 
 from scenebase.lexicon.embedding import unit_rows
+from scenebase.lexicon.word_vectors import DIMENSIONS, TOPIC
 from scenebase.retrieval.index.analyzer import LINKING_WORDS
 from scenebase.retrieval.index.arrays import Array, Floats
 from scenebase.retrieval.index.collection import Collection
-from scenebase.retrieval.index.vectors import DIMENSIONS, KIND_OF, TOPIC, from_cosines
+from scenebase.retrieval.index.vectors import KIND_OF, from_cosines
 from scenebase.retrieval.index.vocabulary import Numbering
 from scenebase.retrieval.ranking.query import Query, phrase_terms
 

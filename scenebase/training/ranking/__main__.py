@@ -7,9 +7,10 @@ import click
 import msgspec
 
 from scenebase.lexicon import cache_folder
+from scenebase.lexicon.word_vectors import SHIPPED_FILE, WordVectors
 from scenebase.parsers import load_parser
 from scenebase.retrieval.index.parse_cache import ParseCache
-from scenebase.retrieval.index.vectors import MODEL_FOLDER, WordVectors
+from scenebase.retrieval.index.vectors import MODEL_FOLDER
 from scenebase.training.ranking.corpora import Corpora, read_corpora
 from scenebase.training.ranking.ranker import examples_of, fit_ranker
 from scenebase.training.ranking.tasks import ranking_tasks
@@ -36,7 +37,7 @@ def main(data: Path, out: Path) -> None:
     tasks = ranking_tasks(corpora, held)
     weights = fit_ranker([examples_of(task, vectors, parse) for task in tasks.values()])
     out.mkdir(parents=True, exist_ok=True)
-    _vectors(start, corpora, set()).save(out / "words.npz")
+    _vectors(start, corpora, set()).save(SHIPPED_FILE)
     (out / "ranker.json").write_bytes(msgspec.json.format(msgspec.json.encode(weights)) + b"\n")
 
 

@@ -7,10 +7,10 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import softmax
 
+from scenebase.lexicon.word_vectors import WordVectors
 from scenebase.retrieval.index.arrays import Array
 from scenebase.retrieval.index.collection import Collection
 from scenebase.retrieval.index.index import Index, Parse
-from scenebase.retrieval.index.vectors import WordVectors
 from scenebase.retrieval.ranking.candidates import gather_signals
 from scenebase.retrieval.ranking.features import Features, describe
 from scenebase.retrieval.ranking.query import make_query

@@ -10,9 +10,9 @@ import torch
 from torch.nn.functional import cross_entropy, embedding_bag, normalize
 
 from scenebase.lexicon import embedding
+from scenebase.lexicon.word_vectors import DIMENSIONS, TOPIC, UNKNOWN, WordVectors
 from scenebase.retrieval.index.analyzer import read, terms
 from scenebase.retrieval.index.arrays import Floats
-from scenebase.retrieval.index.vectors import DIMENSIONS, TOPIC, UNKNOWN, WordVectors
 from scenebase.support.progress import progress
 
 Descriptions = Sequence[str]
