@@ -1,6 +1,7 @@
 """A document, with its pictures and texts."""
 
 import hashlib
+from importlib import import_module
 from typing import Any, Literal
 
 from scenebase.schema.graph import Graph, Model
@@ -45,6 +46,11 @@ class Document(Model, tag="document"):
     def id(self) -> str:
         """The corpus's own id."""
         return self.key.partition(":")[2]
+
+    def _repr_html_(self) -> str:
+        """For Jupyter, as `Graph._repr_svg_` is."""
+        html: str = import_module("scenebase.drawing.notebook").document_html(self)
+        return html
 
     def text_of(self, graph: Graph) -> Text | None:
         """The text that a graph describes, in the words that the graph was made on."""
