@@ -164,6 +164,12 @@ class Graph(Model):
     """For an annotation whose words were later changed or deleted, the texts as they were when it
     was made. Its spans point into these. The store fills it in."""
 
+    def texts_used(self) -> set[str]:
+        """The refs of the texts that it describes or points into."""
+        if self.text:
+            return {self.text}
+        return {span.text for node in self.nodes for span in node.spans if span.text}
+
     def affirms(self, edge: Edge) -> bool:
         """Whether an edge is a fact: it is not denied, and neither of its ends is absent."""
         nodes = self.nodes

@@ -177,7 +177,7 @@ class Reviser:
         for key, revision in list(self._held.graphs.items()):
             if key not in spare and revision.text in (ref, None):
                 graph = self._read(Graph, revision)
-                if not graph.earlier_texts and ref in _texts_used(graph):
+                if not graph.earlier_texts and ref in graph.texts_used():
                     self.remove_graph(key)
 
     def _reworded(self, text: Text) -> bool:
@@ -197,7 +197,7 @@ class Reviser:
         """Before these texts change, copy the present words into the annotations made on them."""
         held = self._held
         for graph in self._annotations(spare) if text_keys else ():
-            used = {f"{self._key}#{ref}" for ref in _texts_used(graph)}
+            used = {f"{self._key}#{ref}" for ref in graph.texts_used()}
             if graph.earlier_texts or used.isdisjoint(text_keys):
                 continue
             # A graph of a whole recipe is shown with every step, even those that it left out.
@@ -212,7 +212,7 @@ class Reviser:
     def _reattach_annotations(self, graphs: dict[str, Graph]) -> None:
         """An annotation whose words have come back describes the present texts again."""
         for graph in self._annotations(spare=graphs):
-            used = _texts_used(graph)
+            used = graph.texts_used()
             if graph.earlier_texts and all(
                 text.key in self._held.texts and not self._reworded(text)
                 for text in graph.earlier_texts
@@ -236,7 +236,7 @@ class Reviser:
         change.needed.update(logged(SOURCES, name) for name in sources)
         change.needed.add(logged(DOCUMENTS, self._key))
         if isinstance(record, Graph) and not record.earlier_texts:
-            refs = _texts_used(record) if record.author else filter(None, [record.text])
+            refs = record.texts_used() if record.author else filter(None, [record.text])
             change.needed.update(logged(TEXTS, f"{self._key}#{ref}") for ref in refs)
         if not earlier:
             self._counts[f"{_plural(table)} added"] += 1
@@ -266,13 +266,6 @@ def joins_entities(graphs: Iterable[Graph]) -> bool:
         graph.id in (MENTIONS, BOXES) or (graph.kind == "syntax" and _is_own_text(graph))
         for graph in graphs
     )
-
-
-def _texts_used(graph: Graph) -> set[str]:
-    """The refs of the texts that a graph describes or points into."""
-    if graph.text:
-        return {graph.text}
-    return {span.text for node in graph.nodes for span in node.spans if span.text}
 
 
 def _is_own_text(graph: Graph) -> bool:
