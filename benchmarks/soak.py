@@ -1,13 +1,17 @@
 """Many clients read, search and write at once: `python -m benchmarks.soak STORE`.
 
 STORE holds the generated corpus, and gains a dataset named soak. The server is started here, on
-loopback.
+loopback. To compare with another version, give its checkout and a store that it made.
 """
 
+import json
+import os
 import random
 import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection
+from pathlib import Path
 
 import click
 import numpy as np
@@ -25,49 +29,79 @@ _QUERIES = {
 _SHARES = (70, 20, 10)
 _THINGS = ["man", "dog", "table", "tree", "car", "window", "shirt", "plate", "horse", "street"]
 _COLOURS = ["red", "white", "black", "green", "small", "wooden"]
+_SAMPLES = 5
+_PATIENCE = 3600
 
 
-def _client(server, number: int, images: int, until: float) -> list[tuple[str, float, bool]]:
-    chance, results = random.Random(number), []
+def _client(port: int, seed: int, images: int, until: float) -> list[tuple[str, float, bool]]:
+    """On the standard library's client, which leaves the cores to the server."""
+    rng, results = random.Random(seed), []
+    connection = HTTPConnection("127.0.0.1", port, timeout=_PATIENCE)
     while time.monotonic() < until:
-        [kind] = chance.choices(list(_QUERIES), _SHARES)
-        (first, second), colour = chance.sample(_THINGS, 2), chance.choice(_COLOURS)
+        [kind] = rng.choices(list(_QUERIES), _SHARES)
+        (first, second), colour = rng.sample(_THINGS, 2), rng.choice(_COLOURS)
         variables = {
-            "key": f"vg:{chance.randint(1, images)}",
+            "key": f"vg:{rng.randint(1, images)}",
             "text": f"a {colour} {first} near a {second}",
             "graph": f"( {first} , near , {second} ) , ( {first} , is , {colour} )",
         }
+        body = json.dumps({"query": _QUERIES[kind], "variables": variables}).encode()
         started = time.monotonic()
-        answer = server.post("/graphql", json={"query": _QUERIES[kind], "variables": variables})
-        results.append((kind, time.monotonic() - started, "errors" in answer.json()))
+        connection.request("POST", "/graphql", body, {"Content-Type": "application/json"})
+        answer = connection.getresponse().read()
+        results.append((kind, time.monotonic() - started, b'"errors":' in answer))
     return results
+
+
+def _cpu_seconds(pid: int) -> float:
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
+def _soak(checkout: Path, store: str, clients: int, seconds: int) -> float:
+    """Prints the figures, and returns the requests a second."""
+    where = {"cwd": checkout, "env": os.environ | {"PYTHONPATH": str(checkout)}}
+    with serving("--store", store, "--limit", f"seconds={_PATIENCE}", **where) as server:
+        server.timeout, pid = _PATIENCE, server.process.pid
+        images = ask(server, "{ info { documents } }")["info"]["documents"]
+        ask(server, _QUERIES["search"], text="the first search waits for the index")
+        until, memory, cpu = time.monotonic() + seconds, [], _cpu_seconds(pid)
+        with ThreadPoolExecutor(clients) as pool:
+            # New seeds, since a write that repeats what is stored would cost nothing.
+            seeds = range(first := time.time_ns(), first + clients)
+            running = [pool.submit(_client, server.base_url.port, n, images, until) for n in seeds]
+            for _ in range(_SAMPLES):
+                time.sleep(seconds / _SAMPLES)
+                memory.append(f"{resident_megabytes(pid):,.0f}")
+        cpu = _cpu_seconds(pid) - cpu
+    by_kind = defaultdict(list)
+    for kind, taken, failed in (result for each in running for result in each.result()):
+        by_kind[kind].append((taken, failed))
+    print("| Request | Count | A second | p50 ms | p99 ms | Errors |\n|---|--:|--:|--:|--:|--:|")
+    for kind, results in sorted(by_kind.items()):
+        times, failures = np.array(results).T
+        p50, p99 = 1000 * np.percentile(times, [50, 99])
+        counts = f"{len(times):,} | {len(times) / seconds:.1f}"
+        print(f"| {kind} | {counts} | {p50:.0f} | {p99:.0f} | {failures.sum():.0f} |")
+    total = sum(map(len, by_kind.values()))
+    print(f"{total / seconds:.1f} requests a second, at {1000 * cpu / total:.1f} ms of CPU each.")
+    print(f"The server's MB after each fifth of the time: {', '.join(memory)}", flush=True)
+    return total / seconds
 
 
 @click.command(help=__doc__)
 @click.argument("store")
 @click.option("--clients", default=32, show_default=True)
-@click.option("--seconds", default=300, show_default=True)
-def main(store: str, clients: int, seconds: int) -> None:
-    with serving("--store", store, "--limit", "seconds=3600") as server:
-        server.timeout = 3600
-        images = ask(server, "{ info { documents } }")["info"]["documents"]
-        ask(server, _QUERIES["search"], text="the first search waits for the index")
-        until, memory = time.monotonic() + seconds, []
-        with ThreadPoolExecutor(clients) as pool:
-            running = [pool.submit(_client, server, n, images, until) for n in range(clients)]
-            for _ in range(5):
-                time.sleep(seconds / 5)
-                memory.append(f"{resident_megabytes(server.process.pid):,.0f}")
-    by_kind = defaultdict(list)
-    for kind, taken, failed in (result for each in running for result in each.result()):
-        by_kind[kind].append((taken, failed))
-    print("| Request | A second | p50 ms | p99 ms | Errors |\n|---|--:|--:|--:|--:|")
-    for kind, results in sorted(by_kind.items()):
-        times, failures = np.array(results).T
-        p50, p99 = 1000 * np.percentile(times, [50, 99])
-        rate = len(times) / seconds
-        print(f"| {kind} | {rate:.1f} | {p50:.0f} | {p99:.0f} | {failures.sum():.0f} |")
-    print(f"The server's MB after each fifth of the time: {', '.join(memory)}")
+@click.option("--seconds", default=900, show_default=True)
+@click.option("--against", type=(click.Path(exists=True), str), metavar="CHECKOUT STORE")
+def main(store: str, clients: int, seconds: int, against: tuple[str, str] | None) -> None:
+    def located(store: str) -> str:
+        return store if "://" in store else str(Path(store).resolve())
+
+    ours = _soak(Path(__file__).parents[1], located(store), clients, seconds)
+    if against:
+        theirs = _soak(Path(against[0]).resolve(), located(against[1]), clients, seconds)
+        print(f"Ratio: {ours / theirs:.1f}x")
 
 
 if __name__ == "__main__":
