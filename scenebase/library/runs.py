@@ -4,14 +4,14 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec.structs import replace as changed
 
 from scenebase.library.base import LibraryBase, select
 from scenebase.library.graphs import as_graph
-from scenebase.schema import Document, Graph, ScenebaseError, Source, Text
+from scenebase.schema import Document, Graph, NotFound, ScenebaseError, Source, Text
 from scenebase.schema.checks import check_name
 from scenebase.store import Filter, Snapshot, WriteTransaction
 from scenebase.support.batching import batched
@@ -21,16 +21,34 @@ _TEXTS_AT_ONCE = 1000
 _DOCUMENTS_AT_ONCE = 100
 _SAVE_EVERY_SECONDS = 10
 
-Step = tuple[list[Document], int]
-"""Parts to store, and the number of texts that they finish."""
+
+class Step(NamedTuple):
+    parts: list[Document]
+    """What to store."""
+    parsed: int = 0
+    kept: int = 0
+    unread: int = 0
 
 
 @dataclass
 class RunReport:
     run: str
-    parsed: int
-    kept: int
+    parsed: int = 0
+    kept: int = 0
     """Texts whose graphs an earlier or interrupted run of this name had already made."""
+    unread: int = 0
+    """Texts that are left without a graph, since they are not in the parser's language."""
+
+    def add(self, step: Step) -> int:
+        """Count a step, and return the number of texts that it finished."""
+        self.parsed += step.parsed
+        self.kept += step.kept
+        self.unread += step.unread
+        return step.parsed + step.kept + step.unread
+
+
+class NameTaken(ScenebaseError):
+    """Another run has the name."""
 
 
 def claim_run(
@@ -43,7 +61,7 @@ def claim_run(
     if earlier and replace:
         work.delete_source(run.name)
     elif earlier and not continues:
-        raise ScenebaseError(
+        raise NameTaken(
             f"There is already a run named {run.name!r}, with other predictions. "
             "Choose another name, or say --replace."
         )
@@ -59,6 +77,7 @@ class Runs(LibraryBase):
         parser: str | Callable[[str], Any] = "scene",
         split: str | None = None,
         model: str | Path | None = None,
+        conventions: str | None = None,
         replace: bool = False,
         on_progress: Callable[[int, int], None] = lambda done, total: None,
     ) -> RunReport:
@@ -69,10 +88,12 @@ class Runs(LibraryBase):
         or parses only the texts that have been added or edited since.
         `on_progress` is told the texts done and their total; it may raise to stop the run.
         """
+        from scenebase.parsers import spec_of
+
         check_name(run)
         selection = select(self.snapshot(), dataset, split=split)
         source = Source(run, "run", dataset=dataset, split=split)
-        loaded = _load(parser, model, source)
+        loaded = _load(parser, model, conventions, source)
         # A function may have been edited since an earlier run, so it always starts afresh.
         identity = (
             msgspec.json.encode((source, replace)).decode() if isinstance(parser, str) else None
@@ -81,7 +102,7 @@ class Runs(LibraryBase):
         with self.store.write(resumable=identity) as work:
             view = work.view()
             total = view.count(Text, selection)
-            whole_documents = hasattr(loaded, "parse_documents")
+            whole_documents = isinstance(parser, str) and spec_of(parser).unit != "text"
             if not (total or whole_documents):
                 raise ScenebaseError(f"{dataset} has no texts to parse. Load its captions first.")
             if not work.resumed:
@@ -89,40 +110,101 @@ class Runs(LibraryBase):
                 claim_run(work, view, source, continues=continues, replace=replace)
                 view = work.view()
             steps = _document_steps if whole_documents else _text_steps
-            parsed, saved = 0, time.monotonic()
+            report, done, saved = RunReport(run), 0, time.monotonic()
             with progress(label="Parsing", unit="texts", total=total) as bar:
-                for parts, count in steps(loaded, view, selection, run):
-                    work.put(parts)
-                    parsed += count
+                for step in steps(loaded, view, selection, run):
+                    work.put(step.parts)
+                    done += (count := report.add(step))
                     if time.monotonic() - saved > _SAVE_EVERY_SECONDS:
                         work.flush()
                         saved = time.monotonic()
                     bar.update(count)
                     try:
-                        on_progress(parsed, total)
+                        on_progress(done, total)
                     except BaseException:
                         work.flush()
                         raise
-        return RunReport(run, parsed, total - parsed)
+        return report
+
+    def check_run(
+        self, dataset: str, parser: str, split: str | None = None, gold: str | None = None
+    ) -> None:
+        """Refuse at once a run that could not be made, or not be scored against `gold`."""
+        from scenebase.parsers import spec_of
+
+        snapshot, spec = self.snapshot(), spec_of(parser)
+        select(snapshot, dataset, split=split)
+        if spec.unit == "text" and not snapshot.page(Text, Filter(source=dataset), 0, 1):
+            raise ScenebaseError(f"{dataset} has no texts to parse. Load its captions first.")
+        if gold is None:
+            return
+        snapshot.source(gold)
+        kind = None if spec.learns_from == "boxes" else spec.kind
+        captioned = gold != dataset and kind == "scene" and spec.unit == "text"
+        if not (
+            snapshot.page(Graph, Filter(source=gold, kind=kind), 0, 1)
+            or (captioned and snapshot.page(Text, Filter(source=gold), 0, 1))
+        ):
+            raise NotFound(
+                f"{gold} has no {spec.kind} graphs, so a run of the {parser} parser could not be "
+                "scored against it. Choose another parser or gold."
+            )
 
     def unfinished_runs(self) -> list[Source]:
-        """Runs that are being made or were interrupted; `predict` resumes the latter."""
+        """Runs that are being made or were interrupted."""
+        return [source for source, _ in self._unfinished().values()]
+
+    def resume_run(
+        self, run: str, on_progress: Callable[[int, int], None] = lambda done, total: None
+    ) -> RunReport:
+        """Go on with an interrupted run of a shipped model, as the same `predict` call would."""
+        source, replace = self._unfinished_named(run).popitem()[1]
+        parser, conventions = source.parser or "", source.settings.get("conventions")
+        _load(parser, None, conventions, present := changed(source))
+        if present != source:
+            raise ScenebaseError(
+                f"The run {run} was begun with another model. Repeat the call that began it, or "
+                "discard it."
+            )
+        return self.predict(
+            source.dataset or "",
+            run=run,
+            parser=parser,
+            split=source.split,
+            conventions=conventions,
+            replace=replace,
+            on_progress=on_progress,
+        )
+
+    def discard_run(self, run: str) -> None:
+        """Drop what an interrupted run had made. A finished run of that name stays."""
+        for identity in self._unfinished_named(run):
+            self.store.discard(identity)
+
+    def _unfinished(self) -> dict[str, tuple[Source, bool]]:
+        """By the name of its write, each run and whether it replaces another."""
         names = self.store.interrupted()
-        return [msgspec.json.decode(name, type=tuple[Source, bool])[0] for name in names]
+        return {name: msgspec.json.decode(name, type=tuple[Source, bool]) for name in names}
+
+    def _unfinished_named(self, run: str) -> dict[str, tuple[Source, bool]]:
+        if found := {key: each for key, each in self._unfinished().items() if each[0].name == run}:
+            return found
+        raise NotFound(f"There is no interrupted run named {run!r}.")
 
 
 def _text_steps(parser: Any, view: Snapshot, selection: Filter, run: str) -> Iterator[Step]:
     done = {f"{document}#{text}" for document, _, text in view.graph_keys(Filter(source=run))}
-    remaining = (text for text in view.texts(selection) if text.key not in done)
-    for texts in batched(remaining, _TEXTS_AT_ONCE):
+    for batch in batched(view.texts(selection), _TEXTS_AT_ONCE):
+        texts = [text for text in batch if text.key not in done]
         graphs = parser.parse([text.content for text in texts])
         parts = [
             Document(
                 text.document, graphs=[changed(g, source=run, text=text.ref, id="", split=None)]
             )
             for text, g in zip(texts, graphs, strict=True)
+            if not g.extra.get("unread")
         ]
-        yield parts, len(texts)
+        yield Step(parts, len(parts), len(batch) - len(texts), len(texts) - len(parts))
 
 
 def _document_steps(parser: Any, view: Snapshot, selection: Filter, run: str) -> Iterator[Step]:
@@ -146,22 +228,34 @@ def _document_steps(parser: Any, view: Snapshot, selection: Filter, run: str) ->
         split = None if graph.text else selection.split or document.datasets.get(dataset)
         return changed(graph, source=run, split=split, origin=None)
 
-    remaining = filter(left_to_parse, view.whole(selection))
-    for documents in batched(remaining, _DOCUMENTS_AT_ONCE):
-        results = zip(documents, parser.parse_documents(documents, dataset), strict=True)
+    def wanted(document: Document) -> int:
+        return sum(selection.split in (None, text.split) for text in own_texts(document))
+
+    for batch in batched(view.whole(selection), _DOCUMENTS_AT_ONCE):
+        total = sum(map(wanted, batch))
+        documents = list(filter(left_to_parse, batch))
+        graphs = parser.parse_documents(documents, dataset) if documents else []
+        results = zip(documents, graphs, strict=True)
         parts = [Document(d.key, graphs=[stamped(d, g) for g in graphs]) for d, graphs in results]
-        yield parts, sum(len(own_texts(document)) for document in documents)
+        parsed = sum(map(wanted, documents))
+        yield Step(parts, parsed, total - parsed)
 
 
-def _load(parser: str | Callable[[str], Any], model: str | Path | None, run: Source) -> Any:
+def _load(
+    parser: str | Callable[[str], Any],
+    model: str | Path | None,
+    conventions: str | None,
+    run: Source,
+) -> Any:
     """The parser to call. Notes in `run` which it is."""
     if not isinstance(parser, str):
         run.parser = getattr(parser, "__name__", type(parser).__name__)
         return _UsersParser(parser)
     from scenebase.parsers import load_parser
 
-    loaded = load_parser(parser, Path(model) if model else None)
+    loaded = load_parser(parser, model or None, conventions)
     run.parser, run.settings = parser, {"signature": loaded.signature}
+    run.settings |= {"conventions": conventions} if conventions else {}
     return loaded
 
 

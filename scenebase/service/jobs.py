@@ -21,6 +21,8 @@ class _Cancelled(Exception):
 @dataclass
 class Job:
     run: str
+    request: object = None
+    """What was asked for, by which a repeated request is known."""
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
     state: Literal["queued", "running", "done", "failed", "cancelled"] = "queued"
     done: int = 0
@@ -39,7 +41,7 @@ class Job:
 class Jobs:
     def __init__(self) -> None:
         self._jobs: dict[str, Job] = {}
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="scenebase-job")
 
     def all(self) -> list[Job]:
@@ -52,9 +54,17 @@ class Jobs:
     def find(self, id: str) -> Job | None:
         return self._jobs.get(id)
 
-    def start(self, run: str, work: Callable[[Job], object]) -> Job:
-        job = Job(run)
+    def making(self, run: str) -> Job | None:
+        return next((job for job in reversed(self.unfinished()) if job.run == run), None)
+
+    def start(self, run: str, work: Callable[[Job], object], request: object = None) -> Job:
+        """A run has one job at a time: the same request again gives the job that is under way."""
+        job = Job(run, request)
         with self._lock:
+            if (earlier := self.making(run)) and not earlier.stop.is_set():
+                if earlier.request == request:
+                    return earlier
+                raise ScenebaseError(f"A run named {run!r} is being made. Choose another name.")
             finished = [each for each in self._jobs.values() if each.ended.is_set()]
             for old in finished[:-_FINISHED_JOBS_KEPT]:
                 del self._jobs[old.id]
