@@ -177,9 +177,9 @@ def _pairs(
 ) -> Iterator[tuple[Pair, str | None]]:
     """Each text with its own graph; then the image's graph with its paragraphs, or else with
     all its texts joined."""
-    by_ref = {text.ref: text for text in texts}
     for graph in graphs:
-        if text := by_ref.get(graph.text or ""):
+        text = document.text_of(graph)
+        if text and (text in texts or text in graph.earlier_texts):
             split = text.split or graph.split or document.datasets.get(graph.source)
             yield Pair(text.content, graph, graph.source, document.key), split
     whole = next((graph for graph in graphs if graph.text is None), None)

@@ -31,7 +31,7 @@ def choose_device(name: str) -> torch.device:
         ) from error
 
 
-def _has_bfloat16(device: torch.device) -> bool:
+def has_bfloat16(device: torch.device) -> bool:
     """Where it is only emulated, it is much slower than full precision."""
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
@@ -78,7 +78,7 @@ class Trainer:
         rate = self.settings.learning_rate * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
         for group in self.optimiser.param_groups:
             group["lr"] = rate * group["speed"]
-        with torch.autocast(self.device.type, torch.bfloat16, _has_bfloat16(self.device)):
+        with torch.autocast(self.device.type, torch.bfloat16, has_bfloat16(self.device)):
             loss = self.task.loss(batch)
         if not loss.isfinite():
             raise ScenebaseError("Training diverged. Start again with a lower --learning-rate.")

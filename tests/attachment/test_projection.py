@@ -1,4 +1,5 @@
 import json
+import os
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from scenebase.parsers.projection.encoder import DEFAULT_MODEL
 from scenebase.parsers.projection.languages import words_of
 from scenebase.parsers.projection.originals import Original
 from scenebase.schema import Node, ScenebaseError, Text
+from scenebase.support.hub import revision_of
 from tests.attachment.corpus import CAPTIONS
 from tests.shared_data import DATA, needs_data
 
@@ -77,7 +79,10 @@ def test_a_projection_is_stored_queried_and_exported(library, corpus, tmp_path):
 
 @needs_data
 @pytest.mark.skipif(
-    not try_to_load_from_cache(DEFAULT_MODEL, "model.safetensors"),
+    not os.environ.get("CI")
+    and not try_to_load_from_cache(
+        DEFAULT_MODEL, "model.safetensors", revision=revision_of(DEFAULT_MODEL)
+    ),
     reason="the multilingual model is 470 MB; `scenebase project` fetches it",
 )
 @pytest.mark.parametrize(("language", "most"), [("fr", 0.08), ("de", 0.22)])

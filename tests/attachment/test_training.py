@@ -5,10 +5,10 @@ import pytest
 import scenebase
 from scenebase.parsers import load_parser
 from tests.attachment.corpus import conll
-from tests.training.conftest import ANIMALS, COLOURS, PLACES, encoder  # noqa: F401
+from tests.training.conftest import ANIMALS, COLOURS, PLACES, encoder, precision  # noqa: F401
 
 
-def test_a_model_learns_the_gold_governor_and_not_the_corpus_parsers(tmp_path, encoder):  # noqa: F811
+def test_the_gold_governor_is_learnt_and_not_the_corpus_parsers(tmp_path, encoder, precision):  # noqa: F811
     cases = product(COLOURS, ANIMALS, PLACES, ANIMALS[:3])
     for number, (colour, animal, place, other) in enumerate(cases):
         tree = (
@@ -25,3 +25,4 @@ def test_a_model_learns_the_gold_governor_and_not_the_corpus_parsers(tmp_path, e
     assert set(load_parser("attachment", report.model).weighers) == {frozenset(["text", "tree"])}
     near = scenebase.attach("red cow sitting on bed near bird", model=report.model).attachments[-1]
     assert near.governor.word == "sitting"
+    assert near.probability > 0.8

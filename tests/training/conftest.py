@@ -12,6 +12,14 @@ PLACES = {"bench": "tree", "table": "lamp", "rock": "sky", "bed": "pillow"}
 VERBS = {"sitting on": "sit on", "near": "near"}
 
 
+@pytest.fixture(params=["fp32", "bf16"])
+def precision(request, monkeypatch):
+    """Trains in both, whichever this processor would choose."""
+    from scenebase.training import trainer
+
+    monkeypatch.setattr(trainer, "has_bfloat16", lambda device: request.param == "bf16")
+
+
 @pytest.fixture(scope="session")
 def encoder(tmp_path_factory):
     torch = pytest.importorskip("torch")
@@ -24,9 +32,11 @@ def encoder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("encoder")
     BertTokenizer({token: number for number, token in enumerate(tokens)}).save_pretrained(folder)
     sizes = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2}
-    BertModel(BertConfig(vocab_size=len(tokens), num_hidden_layers=1, **sizes)).save_pretrained(
-        folder
-    )
+    model = BertModel(BertConfig(vocab_size=len(tokens), num_hidden_layers=1, **sizes))
+    # As in a pretrained encoder, words start far apart. Drowned by the position embeddings, they
+    # would be told apart or not by the luck of rounding, which differs between processors.
+    torch.nn.init.orthogonal_(model.embeddings.word_embeddings.weight, gain=0.6)
+    model.save_pretrained(folder)
     return str(folder)
 
 

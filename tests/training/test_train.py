@@ -90,20 +90,22 @@ def test_a_student_learns_from_a_teacher(job, trained, tmp_path):
 
 
 @pytest.mark.parametrize("head", ["presence", "counts"])
-def test_multiset_predicts_what_is_not_mentioned(job, tmp_path, head):
+def test_multiset_predicts_what_is_not_mentioned(job, tmp_path, head, precision):
     job("scenes", tmp_path, parser="multiset", head=head, epochs=12, learning_rate=5e-3).run()
     graph, empty = scenebase.parse([TEXT, ""], parser="multiset", model=tmp_path)
     assert {node.synsets[0] for node in graph.nodes} == {"dog.n.01", "bench.n.01", "tree.n.01"}
+    assert min(node.score for node in graph.nodes) > 0.8
     assert not any(node.spans for node in graph.nodes)
     assert not empty.nodes
 
 
-def test_seq2graph_learns_edges_without_spans(job, tmp_path):
+def test_seq2graph_learns_edges_without_spans(job, tmp_path, precision):
     job("scenes", tmp_path, parser="seq2graph", epochs=4).run()
     texts = [TEXT, "", "two cats near a rock"]
     graph, empty, counted = scenebase.parse(texts, parser="seq2graph", model=tmp_path)
     assert [node.synsets for node in graph.nodes] == [["dog.n.01"], ["bench.n.01"]]
     assert [(edge.subject, edge.object) for edge in graph.edges] == [(0, 1)]
+    assert min(each.score for each in (*graph.nodes, *graph.edges)) > 0.6
     assert not empty.nodes
     assert [node.name for node in counted.nodes] == ["cats", "cats", "rock"]
     with pytest.raises(ScenebaseError, match="4,000 words"):
