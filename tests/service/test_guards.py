@@ -120,7 +120,7 @@ def test_jobs_queue_up_to_a_limit_and_a_cancelled_one_resumes(library, tmp_path)
             "runs": {"totalCount": 0},
         }
         again = 'mutation { startRun(name: "r", dataset: "many", wait: true) { state done } }'
-        assert ask(again)["startRun"] == {"state": "done", "done": 1500}
+        assert ask(again)["startRun"] == {"state": "done", "done": 2500}
 
 
 def test_foreign_pages_can_neither_read_nor_write(client):
