@@ -8,8 +8,8 @@ import scenebase
 from benchmarks.recipes_photos import food_photos, write_datasets
 from benchmarks.table import Row
 from scenebase.library.api import Library
-from scenebase.library.training.recipes import DEFAULT_IMAGE_ENCODER
 from scenebase.parsers.grounding.crops import CropEncoder
+from scenebase.parsers.registry import IMAGE_ENCODER
 from scenebase.training.grounding.encoder import frozen_encoder
 
 _HELD_PHOTOS = 20
@@ -24,7 +24,7 @@ def rows(data: Path, quick: bool) -> Iterator[Row]:
     """`quick` leaves out Visual Genome's 2,800 crops."""
     with tempfile.TemporaryDirectory() as name, scenebase.open(Path(name, "store")) as library:
         folder = Path(name)
-        photos = food_photos(data, folder, CropEncoder(*frozen_encoder(DEFAULT_IMAGE_ENCODER)))
+        photos = food_photos(data, folder, CropEncoder(*frozen_encoder(IMAGE_ENCODER)))
         for task, file in write_datasets(photos, folder).items():
             library.load(file, dataset=task)
             yield from _trained(library, _TASKS[task], task, task, folder)

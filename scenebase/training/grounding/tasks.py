@@ -24,7 +24,7 @@ from scenebase.schema import ScenebaseError
 from scenebase.schema.boxes import node_key
 from scenebase.scoring.grounding import EVENTS, LINKS
 from scenebase.support.progress import progress
-from scenebase.training.flow.data import AnnotatedData
+from scenebase.training.data import AnnotatedData
 from scenebase.training.grounding.encoder import frozen_encoder
 from scenebase.training.grounding.networks import EventNetwork, GroundingNetwork, LinkingNetwork
 from scenebase.training.settings import Settings
