@@ -1,24 +1,29 @@
 """Who may read and write: tokens, and the cookie that stands for one in a browser."""
 
-import hashlib
 import hmac
 import os
+import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal, Self
-
-from starlette.requests import HTTPConnection
+from typing import Literal, NamedTuple, Self
 
 from scenebase.schema import ScenebaseError
 
 Access = Literal["none", "read", "write"]
 
-COOKIE = "scenebase"
 _SHORTEST_TOKEN = 16
+_COOKIE = re.compile(r"([0-9]{1,18})\.[0-9a-f]{64}")
+
+
+class Session(NamedTuple):
+    access: Access
+    began: int
+    """In microseconds since 1970, which also tells sessions apart."""
 
 
 @dataclass(frozen=True)
 class Tokens:
-    """With neither token, whoever reaches the server may write; it then stays on loopback."""
+    """With neither token the server stays on loopback, and whoever it answers may write."""
 
     read: str = field(default="", repr=False)
     write: str = field(default="", repr=False)
@@ -40,21 +45,29 @@ class Tokens:
     def required(self) -> bool:
         return bool(self.read or self.write)
 
-    def access(self, request: HTTPConnection) -> Access:
-        if not self.required:
-            return "write"
-        scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        shown = cookie_for(token) if scheme.lower() == "bearer" else request.cookies.get(COOKIE, "")
-        return self.granted(shown)
+    def access(self, shown: str) -> Access:
+        """What the holder of this token may do."""
+        return self._first(shown.strip(), str.strip)
 
-    def granted(self, cookie: str) -> Access:
+    def cookie(self, access: Access, store: str, began: int) -> str:
+        """A session's start, signed with its token. Every replica of the store can check it."""
+        return _signed(self.write if access == "write" else self.read, store, began)
+
+    def session(self, cookie: str, store: str) -> Session | None:
+        if not (found := _COOKIE.fullmatch(cookie)):
+            return None
+        began = int(found[1])
+        access = self._first(cookie, lambda token: _signed(token, store, began))
+        return None if access == "none" else Session(access, began)
+
+    def _first(self, shown: str, expected: Callable[[str], str]) -> Access:
         levels: dict[Access, str] = {"write": self.write, "read": self.read}
         for access, token in levels.items():
-            if token and hmac.compare_digest(cookie.encode(), cookie_for(token).encode()):
+            if token and hmac.compare_digest(shown.encode(), expected(token).encode()):
                 return access
         return "none"
 
 
-def cookie_for(token: str) -> str:
-    """The same on every replica, and it does not give the token away."""
-    return hmac.new(token.strip().encode(), b"scenebase session", hashlib.sha256).hexdigest()
+def _signed(token: str, store: str, began: int) -> str:
+    signature = hmac.digest(token.strip().encode(), f"session {store} {began}".encode(), "sha256")
+    return f"{began}.{signature.hex()}"
