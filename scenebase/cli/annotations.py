@@ -1,8 +1,43 @@
-"""The `agreement` command."""
+"""The `annotations` and `agreement` commands."""
+
+from textwrap import shorten
 
 import click
 
 from scenebase.cli.options import json_option, note, opened, print_json, print_table, store_option
+from scenebase.schema import Graph
+from scenebase.schema.source import ANNOTATIONS
+
+
+@click.command("annotations")
+@click.argument("key", required=False)
+@click.option("--dataset", default=ANNOTATIONS, show_default=True, help="Where they were saved.")
+@click.option("--annotator", help="Only this annotator's.")
+@store_option
+@json_option
+def list_annotations(
+    key: str | None, dataset: str, annotator: str | None, store: str | None, as_json: bool
+) -> None:
+    """List the annotations of the document KEY, or of all documents.
+
+    `scenebase delete --annotation` takes the key that is listed.
+    """
+    with opened(store) as library:
+        found = library.annotations(key, dataset=dataset)
+    found = [each for each in found if annotator in (None, each.annotator)]
+    if as_json:
+        names = "key", "annotator", "version", "earlier_texts", "graph"
+        print_json([{name: getattr(each, name) for name in names} for each in found])
+    elif found:
+        rows = [[a.key, a.annotator, len(a.graph.nodes), _made_on(a.graph)] for a in found]
+        print_table([["key", "annotator", "nodes", ""], *rows])
+    else:
+        note("There are none. Make one on the Annotate page of `scenebase serve`.")
+
+
+def _made_on(graph: Graph) -> str:
+    words = shorten(" ".join(text.content for text in graph.earlier_texts), 80, placeholder="…")
+    return f"made on an earlier text: {words}" if graph.earlier_texts else ""
 
 
 @click.command()
@@ -22,7 +57,7 @@ def agreement(
     store: str | None,
     as_json: bool,
 ) -> None:
-    """Compare two annotators' boxes on the document KEY, or on a whole dataset."""
+    """Compare two annotators' boxes and attachments on the document KEY, or on a whole dataset."""
     from msgspec import to_builtins
 
     if keep and (key or not dataset):
@@ -35,12 +70,14 @@ def agreement(
         return
     first, second = found.annotators
     nodes = f"{found.shared_nodes:,} of {found.linked_nodes:,} nodes"
+    governors = _share(found.governor_agreement), f"{found.prepositions:,} prepositions"
     print_table(
         [
             ["documents", f"{found.documents:,}", ""],
             ["IoU of linked nodes", _share(found.node_iou), nodes],
             ["mean box IoU", _share(found.box_iou), f"{found.box_pairs:,} pairs of boxes"],
             ["same event attribute", _share(found.event_agreement), ""],
+            *([["same governor", *governors]] if found.prepositions else []),
         ]
     )
     if found.event_agreement is not None:

@@ -1,6 +1,9 @@
-import pytest
+from copy import deepcopy
 
-from scenebase.schema import Document, Graph, LinkedBox, Node, ScenebaseError
+import pytest
+from msgspec.structs import replace
+
+from scenebase.schema import Document, Graph, LinkedBox, Node, ScenebaseError, Span
 from scenebase.scoring.agreement import agreed_graphs, agreement
 from tests.recipes.recipes import EXAMPLE, KEY, names, recipe_json, written
 
@@ -41,11 +44,26 @@ def test_boxes_of_images_are_matched_one_to_one():
 
     graphs = [drawn("a", 0, 100), drawn("b", 105, 0, 300)]
     found = agreement(("a", "b"), [Document("vg:1", graphs=graphs)])
-    assert (found.node_iou, found.box_pairs, found.event_agreement) == (1, 2, None)
+    assert (found.node_iou, found.box_pairs, found.event_agreement) == (2 / 3, 2, None)
     assert found.box_iou == pytest.approx((1 + 1 / 3) / 2)
     for least, kept in ((0.7, [2, 0]), (1 / 3, [2, 2])):
         (graph,) = agreed_graphs(graphs, ("a", "b"), least)
         assert [len(node.boxes) for node in graph.nodes] == kept
+
+
+def test_a_thing_is_the_same_in_a_caption_s_graph_and_the_image_s():
+    left, right = LinkedBox(0, 0, 10, 10), LinkedBox(20, 0, 10, 10)
+    of_caption = Graph([Node(["Eyes"], boxes=[left, right], spans=[Span(4, 8)])], text="a/1")
+    of_image = Graph([Node(["eye"], boxes=[replace(box)]) for box in (right, left)])
+    one_eye = Graph(of_image.nodes[:1])
+    for first, second, expected in [
+        ([of_caption], [of_image], 1),
+        ([of_caption, deepcopy(of_image)], [of_image], 1),
+        ([of_caption], [one_eye], 0.5),
+    ]:
+        graphs = [replace(g, author=n) for n, own in (("a", first), ("b", second)) for g in own]
+        found = agreement(("a", "b"), [Document("vg:1", graphs=graphs)])
+        assert (found.node_iou, found.box_iou) == (expected, 1)
 
 
 def test_annotators_may_share_one_graph_and_must_be_two(kitchen, tmp_path):

@@ -1,6 +1,11 @@
+from itertools import combinations
+
 from playwright.sync_api import expect
 
 from scenebase.drawing import graph_svg
+from scenebase.schema import Document, Graph, LinkedBox, Node, Picture, Source, Text
+from tests.samples import EXAMPLES
+from tests.web.browser import settle
 
 
 def node(page, name):
@@ -66,3 +71,47 @@ def test_a_photo_stands_as_its_exif_says(visit):
     expect(page.locator(".photo img")).to_have_js_property("naturalWidth", 200)
     frame = page.locator(".photo").bounding_box()
     assert round(frame["height"] / frame["width"], 1) == 1.5
+
+
+def test_escape_lets_go_after_a_click_on_a_word_or_a_box(visit):
+    page = visit("document", key="examples:coffee")
+    for clicked in ("mark", ".box"):
+        page.locator(clicked, has_text="spoon").click()
+        expect(page.locator(".details h3")).to_contain_text("spoon")
+        page.keyboard.press("Escape")
+        expect(page.locator(".lit, .details h3")).to_have_count(0)
+
+
+def test_the_photo_stays_beside_many_phrases_and_its_labels_apart(visit, store):
+    nodes = [Node([f"lamp {at}"], boxes=[LinkedBox(90 + at, 90 + at, 150, 80)]) for at in range(12)]
+    phrases = [Text(f"a bus at stop {at}", str(at), "busy", "phrase") for at in range(50)]
+    pictures = [Picture(path=f"{EXAMPLES}/photos/cat.jpg")]
+    with store.store.write() as work:
+        work.put_source(Source("busy"))
+        work.put([Document("busy:1", {}, pictures, phrases, [Graph(nodes, source="busy")])])
+    page = visit("document", key="busy:1")
+    expect(page.locator(".box span.covered")).not_to_have_count(0)
+    labels = [each.bounding_box() for each in page.locator(".box span:visible").all()]
+    assert len(labels) >= 6
+    for a, b in combinations(labels, 2):
+        apart = (a["x"] + a["width"] - b["x"], b["x"] + b["width"] - a["x"])
+        assert min(apart) < 0.1 or abs(a["y"] - b["y"]) > a["height"] - 0.1
+
+    phrase = page.locator("li", has_text="stop 40")
+    phrase.get_by_role("link", name="parse now").click()
+    expect(node(page, "bus")).to_be_in_viewport()
+    settle(page)
+    expect(phrase).to_be_in_viewport()
+    expect(page.locator(".photo")).to_be_in_viewport(ratio=0.99)
+
+
+def test_a_recipe_that_two_datasets_hold_is_shown_once(visit, store):
+    store.keep_agreed("recipes", "agreed")
+    try:
+        for source in ("recipes", "agreed"):
+            graph = next(iter(store.graphs(source)))
+            page = visit("document", key=graph.document, graph=graph.key)
+            expect(page.locator(".texts .step")).to_have_count(5)
+            expect(page.locator("mark", has_text="fork")).to_have_count(1)
+    finally:
+        store.delete_dataset("agreed")

@@ -60,6 +60,10 @@ def test_the_console_runs_every_example_and_shows_the_schema(visit):
         assert list(json.loads(page.locator(".answer").inner_text())) == ["data"], name
     page.get_by_role("button", name="Totals").click()
     expect(page.locator(".schema")).to_contain_text("Rises with each change")
+    page.get_by_label("Type").select_option("Query")
+    page.locator(".schema > div").evaluate("panel => panel.scrollTo(0, 500)")
+    page.get_by_label("Type").select_option("Mutation")
+    expect(page.locator(".schema > div")).to_have_js_property("scrollTop", 0)
 
 
 def test_a_shared_mutation_waits_to_be_run(visit, store):

@@ -1,4 +1,4 @@
-"""The documents that two annotators both boxed, and the dataset of their agreed links."""
+"""The documents that two annotators both worked on, and the dataset of their agreed links."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from scenebase.flows.recipe import texts_read
 from scenebase.library.base import find_document, select
-from scenebase.schema import Document, Graph, NotFound, ScenebaseError, Source, Span, text_ref
+from scenebase.schema import Document, Graph, Node, NotFound, ScenebaseError, Source, Span
 from scenebase.schema.checks import check_name
-from scenebase.scoring.agreement import Agreement, agreed_graphs, agreement, links_by_annotator
+from scenebase.scoring.agreement import agreed_graphs, links_by_annotator
 from scenebase.store import Snapshot, WriteTransaction
 from scenebase.support.progress import progress
 
@@ -23,12 +23,6 @@ class AgreedReport:
     dropped: int
 
 
-def measure(
-    snapshot: Snapshot, dataset: str | None, key: str | None, names: Sequence[str] | None
-) -> Agreement:
-    return agreement(*_annotated_twice(snapshot, dataset, key, names))
-
-
 def keep_agreed(
     work: WriteTransaction, dataset: str, into: str, names: Sequence[str] | None, iou: float
 ) -> AgreedReport:
@@ -38,7 +32,7 @@ def keep_agreed(
     snapshot = work.view()
     if snapshot.find_source(into):
         raise ScenebaseError(f"{into!r} exists already. Choose a new name, or delete it first.")
-    annotators, documents = _annotated_twice(snapshot, dataset, None, names)
+    annotators, documents = annotated_twice(snapshot, dataset, None, names)
     report = AgreedReport(into, len(documents), 0, 0)
     work.put_source(Source(into, settings={"from": dataset, "annotators": annotators, "iou": iou}))
     for document in documents:
@@ -46,12 +40,12 @@ def keep_agreed(
         graphs = agreed_graphs(document.graphs, annotators, iou)
         kept = sum(len(node.boxes) for graph in graphs for node in graph.nodes)
         report.links += kept
-        report.dropped += sum(len(b) for name in annotators for b in links[name].values()) - kept
+        report.dropped += sum(len(links[name]) for name in annotators) - kept
         work.put([_copied(document, graphs, dataset, into)])
     return report
 
 
-def _annotated_twice(
+def annotated_twice(
     snapshot: Snapshot, dataset: str | None, key: str | None, names: Sequence[str] | None
 ) -> tuple[tuple[str, str], list[Document]]:
     """The two annotators, and the documents that both worked on, with only `dataset`'s graphs."""
@@ -64,13 +58,13 @@ def _annotated_twice(
     found: list[tuple[Document, list[str]]] = []
     documents = [find_document(snapshot, key)] if key else snapshot.whole(selection)
     for document in progress(documents, label="Comparing", unit="documents"):
-        document.graphs = [graph for graph in document.graphs if graph.source in own]
+        document.graphs = _latest([graph for graph in document.graphs if graph.source in own])
         if len(authors := list(links_by_annotator(document.graphs))) > 1:
             found.append((document, authors))
     known = sorted({author for _, authors in found for author in authors})
     if not known:
         raise NotFound(
-            f"{key or dataset} has no boxes by two annotators. Load each annotator's graph of a "
+            f"{key or dataset} has no work by two annotators. Load each annotator's graph of a "
             "document into one dataset, with the annotator's name."
         )
     chosen = list(names or known)
@@ -80,27 +74,48 @@ def _annotated_twice(
     return (chosen[0], chosen[1]), shared
 
 
+def _latest(graphs: list[Graph]) -> list[Graph]:
+    """Without annotations of earlier words that their author has since made again."""
+    present = {(g.author, g.kind, g.text) for g in graphs if not g.earlier_texts}
+    return [g for g in graphs if not g.earlier_texts or (g.author, g.kind, g.text) not in present]
+
+
 def _copied(document: Document, graphs: list[Graph], dataset: str, into: str) -> Document:
     """With texts of its own, so that the new dataset outlives the old one."""
-    texts = [text for graph in graphs[:1] for text in texts_read(document, graph)]
-    texts = [text for text in document.texts if text.dataset == dataset] or texts
-    refs: dict[str | None, str] = {text.ref: text_ref(into, text.id) for text in texts}
-    split = document.datasets.get(dataset) or next((text.split for text in texts), None)
+    texts = {text.ref: text for text in document.texts if text.dataset == dataset}
+    for graph in graphs:
+        as_it_was = replace(document, texts=document.texts_as_of(graph))
+        texts |= {text.ref: text for text in texts_read(as_it_was, graph)}
+    ids_clash = len({text.id for text in texts.values()}) < len(texts)
+    copies = {
+        ref: replace(t, id=f"{t.dataset}-{t.id}" if ids_clash else t.id, dataset=into, origin=None)
+        for ref, t in texts.items()
+    }
+    refs: dict[str | None, str] = {ref: copy.ref for ref, copy in copies.items()}
+    split = document.datasets.get(dataset) or next((text.split for text in texts.values()), None)
 
-    def moved(spans: list[Span]) -> list[Span]:
-        return [replace(span, text=refs.get(span.text, span.text)) for span in spans]
+    def moved(span: Span) -> Span:
+        return replace(span, text=refs.get(span.text, span.text))
+
+    def moved_node(node: Node) -> Node:
+        attributes = [
+            replace(each, span=each.span and moved(each.span)) for each in node.attributes
+        ]
+        return replace(node, spans=list(map(moved, node.spans)), attributes=attributes)
 
     return Document(
         document.key,
         {into: split},
-        texts=[replace(text, dataset=into, origin=None) for text in texts],
+        texts=list(copies.values()),
         graphs=[
             replace(
                 graph,
-                nodes=[replace(node, spans=moved(node.spans)) for node in graph.nodes],
+                nodes=list(map(moved_node, graph.nodes)),
+                edges=[replace(edge, spans=list(map(moved, edge.spans))) for edge in graph.edges],
                 source=into,
                 text=refs.get(graph.text, graph.text),
                 origin=None,
+                earlier_texts=[],
             )
             for graph in graphs
         ],

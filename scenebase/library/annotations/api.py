@@ -2,25 +2,24 @@
 
 import hashlib
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, get_args
+from itertools import combinations, count
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
 from scenebase.library.base import LibraryBase
 from scenebase.library.graphs import as_graph
-from scenebase.schema import Conflict, Document, Graph, NotFound, ScenebaseError, Source
-from scenebase.schema.graph import GraphKind
+from scenebase.schema import Conflict, Document, Graph, NotFound, ScenebaseError, Source, Text
+from scenebase.schema.source import ANNOTATIONS
 from scenebase.store import Filter, Snapshot, WriteTransaction
-from scenebase.store.tables import GRAPHS
 
 if TYPE_CHECKING:
     from scenebase.library.annotations.agreement import AgreedReport
     from scenebase.scoring.agreement import Agreement
 
-ANNOTATIONS = "annotations"
 AGREED_IOU = 0.7
 
 _ANNOTATOR = re.compile(r"[^/#\x00-\x1f]{1,100}")
@@ -30,8 +29,12 @@ class Annotation(NamedTuple):
     graph: Graph
 
     @property
+    def key(self) -> str:
+        return self.graph.key
+
+    @property
     def annotator(self) -> str:
-        return self.graph.id
+        return self.graph.author or ""
 
     @property
     def version(self) -> str:
@@ -39,31 +42,51 @@ class Annotation(NamedTuple):
         content = msgspec.json.encode(self.graph, order="deterministic")
         return hashlib.blake2b(content, digest_size=8).hexdigest()
 
+    @property
+    def earlier_texts(self) -> list[Text]:
+        """The words that it was made on, if they have since been changed or deleted."""
+        return self.graph.earlier_texts
 
-def annotations_of(snapshot: Snapshot, document: str, dataset: str) -> list[Annotation]:
-    graphs = snapshot.graphs(Filter(documents=[document], source=dataset))
-    return [Annotation(graph) for graph in graphs if graph.author]
 
-
-def annotators_of(snapshot: Snapshot, dataset: str) -> dict[str, int]:
-    """Each author of a dataset's graphs, with their number of graphs."""
-    counts: Counter[str] = Counter()
-    samples = {}
-    # An author's name is the graph's id, and most graphs have none.
-    without_id = {kind: f"#{dataset}/{kind}//" for kind in get_args(GraphKind)}
-    tail = "".join(f"AND NOT r.key CONTAINS ${kind} " for kind in without_id) + "RETURN r.key"
-    for (key,) in snapshot.select(GRAPHS, Filter(source=dataset), tail, **without_id):
-        graph_id = key.partition("#")[2].split("/")[2]
-        counts[graph_id] += 1
-        samples[graph_id] = key
-    graphs = snapshot.graphs(Filter(keys=list(samples.values())))
-    return dict(sorted((graph.author, counts[graph.id]) for graph in graphs if graph.author))
+class AnnotatorPair(NamedTuple):
+    dataset: str
+    annotators: tuple[str, str]
+    documents: int
+    """How many they both annotated."""
 
 
 class Annotating(LibraryBase):
-    def annotations(self, document: str, *, dataset: str = ANNOTATIONS) -> list[Annotation]:
-        """Every annotator's graphs of a document and of its texts."""
-        return annotations_of(self.snapshot(), document, dataset)
+    def annotations(
+        self, document: str | None = None, *, dataset: str = ANNOTATIONS
+    ) -> list[Annotation]:
+        """Every annotator's graphs of a document and of its texts, or of all documents."""
+        selection = Filter(documents=None if document is None else [document], source=dataset)
+        return [Annotation(graph) for graph in self.snapshot().graphs(selection) if graph.author]
+
+    def annotators(self, dataset: str = ANNOTATIONS) -> dict[str, int]:
+        """Each author of a dataset's graphs, with their number of graphs."""
+        return dict(sorted(Counter(name for _, name in self.snapshot().authors(dataset)).items()))
+
+    def annotator_pairs(
+        self, dataset: str | None = None, *, document: str | None = None
+    ) -> list[AnnotatorPair]:
+        """Who can be compared with whom. Those who share the most documents come first."""
+        snapshot = self.snapshot()
+        names = [dataset] if dataset else [s.name for s in snapshot.sources() if not s.dataset]
+        if document:
+            graphs = snapshot.graphs(Filter(documents=[document]))
+            works = [(g.source, document, g.author) for g in graphs if g.source in names]
+        else:
+            works = [(name, *work) for name in names for work in snapshot.authors(name)]
+        authors: dict[tuple[str, str], set[str]] = defaultdict(set)
+        for name, key, author in works:
+            authors[name, key].update(filter(None, [author]))
+        shared = Counter(
+            (name, pair)
+            for (name, _), together in authors.items()
+            for pair in combinations(sorted(together), 2)
+        )
+        return [AnnotatorPair(*pair, documents) for pair, documents in shared.most_common()]
 
     def annotate(
         self,
@@ -79,25 +102,27 @@ class Annotating(LibraryBase):
 
         `version` is that of the annotation which was edited, or None for a first one. If the
         stored one has another, nothing is saved and `Conflict` is raised.
+
+        The graph is taken to be made on the present words, unless it has `earlier_texts`. It
+        never replaces an annotation that was made on other words.
         """
+        from scenebase.library.annotations.validation import check_annotation
+
         annotator = annotator.strip()
         if not _ANNOTATOR.fullmatch(annotator):
             raise ScenebaseError("An annotator's name has 1 to 100 characters, and no '/' or '#'.")
-        own = as_graph(graph)
-        own = replace(own, source=dataset, id=annotator, author=annotator, document=document)
-        own = replace(own, text=text or own.text, origin=None, split=None, parts=[])
-        # This would be exported in place of the edited graph.
-        own.extra.pop("notation", None)
-        for box in [*own.boxes, *(box for node in own.nodes for box in node.boxes)]:
-            box.author = annotator
+        given = _signed(as_graph(graph), annotator)
+        given = replace(given, source=dataset, document=document, text=text or given.text)
 
         def change(work: WriteTransaction, snapshot: Snapshot) -> Annotation | None:
-            if not snapshot.count(Document, Filter(keys=[document])):
+            held = next(snapshot.whole(Filter(keys=[document])), None)
+            if held is None:
                 raise NotFound(f"There is no document {document!r} to annotate.")
             _ensure_annotations(work, snapshot, dataset)
-            stored = _stored(snapshot, own.key)
-            if (stored.version if stored else None) != version:
+            own = _placed(held, replace(given, earlier_texts=_earlier_texts(held, given)), version)
+            if own is None:
                 return None
+            check_annotation(own, held.texts_as_of(own))
             work.put([Document(document, {dataset: None}, graphs=[own])])
             return _stored(work.view(), own.key)
 
@@ -108,6 +133,27 @@ class Annotating(LibraryBase):
             "one was not saved. Save it under another name, or against the stored version."
         )
 
+    def delete_annotation(self, key: str, *, version: str | None = None) -> dict[str, int]:
+        """Delete the annotation with this `key`. Returns counts of what went.
+
+        With `version`, an annotation that has another is kept, and `Conflict` is raised.
+        """
+
+        def change(work: WriteTransaction, snapshot: Snapshot) -> dict[str, int] | None:
+            stored = _stored(snapshot, key)
+            if not stored or not snapshot.source(stored.graph.source).settings.get(ANNOTATIONS):
+                raise NotFound(
+                    f"No annotation has the key {key!r}. `scenebase annotations` lists the keys."
+                )
+            if version not in (None, stored.version):
+                return None
+            work.delete_graph(key)
+            return dict(work.counts)
+
+        if (counts := self._edit(change)) is None:
+            raise Conflict("The annotation was changed after it was read, so it was not deleted.")
+        return counts
+
     def agreement(
         self,
         dataset: str | None = None,
@@ -115,10 +161,11 @@ class Annotating(LibraryBase):
         document: str | None = None,
         annotators: Sequence[str] | None = None,
     ) -> "Agreement":
-        """Two annotators' agreement on the boxes of one document, or of a whole dataset."""
-        from scenebase.library.annotations.agreement import measure
+        """Two annotators' agreement on one document, or on a whole dataset."""
+        from scenebase.library.annotations.agreement import annotated_twice
+        from scenebase.scoring.agreement import agreement
 
-        return measure(self.snapshot(), dataset, document, annotators)
+        return agreement(*annotated_twice(self.snapshot(), dataset, document, annotators))
 
     def keep_agreed(
         self,
@@ -134,6 +181,52 @@ class Annotating(LibraryBase):
 
         with self.store.write() as work:
             return keep_agreed(work, dataset, into, annotators, iou)
+
+
+def _signed(graph: Graph, annotator: str) -> Graph:
+    """The graph as the annotator's own, whichever source it was taken from."""
+    # This would be exported in place of the edited graph.
+    graph.extra.pop("notation", None)
+    for box in [*graph.boxes, *(box for node in graph.nodes for box in node.boxes)]:
+        box.author = annotator
+    return replace(graph, author=annotator, origin=None, split=None, parts=[])
+
+
+def _earlier_texts(held: Document, graph: Graph) -> list[Text]:
+    """The texts that a graph says it was made on, or none if its words are the present ones."""
+    present, used = _words(held.texts), graph.texts_used()
+    given = _words(graph.earlier_texts)
+    if all(present.get(ref) == given[ref] for ref in used & given.keys()):
+        return []
+    kept = (text for text in graph.earlier_texts if graph.text in (None, text.ref))
+    return [replace(text, document=held.key) for text in kept]
+
+
+def _placed(held: Document, graph: Graph, version: str | None) -> Graph | None:
+    """In place of the annotator's graph of the same words, or by a new id. None on a conflict."""
+    place = graph.source, graph.kind, graph.text
+    here = [each for each in held.graphs if (each.source, each.kind, each.text) == place]
+    own = [each for each in here if each.author == graph.author]
+    replaced = [each for each in own if _on_same_words(each, graph)]
+    for each in replaced:
+        # The words may have changed while it was being edited, which is no edit of the graph.
+        if version in (Annotation(g).version for g in (each, replace(each, earlier_texts=[]))):
+            texts = {text.ref: text for text in [*graph.earlier_texts, *each.earlier_texts]}
+            return replace(graph, id=each.id, earlier_texts=list(texts.values()))
+    if replaced or version not in (None, *(Annotation(each).version for each in own)):
+        return None
+    taken = {each.id for each in here}
+    ids = (f"{graph.author}~{n}" if n > 1 else graph.author or "" for n in count(1))
+    return replace(graph, id=next(each for each in ids if each not in taken))
+
+
+def _on_same_words(a: Graph, b: Graph) -> bool:
+    ours, theirs = _words(a.earlier_texts), _words(b.earlier_texts)
+    return bool(ours) == bool(theirs) and all(ours[r] == theirs[r] for r in ours.keys() & theirs)
+
+
+def _words(texts: list[Text]) -> dict[str, str]:
+    return {text.ref: text.content for text in texts}
 
 
 def _stored(snapshot: Snapshot, key: str) -> Annotation | None:

@@ -1,10 +1,9 @@
 """The agreement of annotators."""
 
-from typing import Any
-
 import strawberry
 from strawberry import Parent
 
+from scenebase.scoring.agreement import Agreement as Figures
 from scenebase.service.graphql.context import Info
 from scenebase.service.graphql.paging import PAGE
 from scenebase.service.graphql.types import returns
@@ -28,10 +27,12 @@ class Agreement:
     box_pairs: int
     box_iou: float | None
     event_agreement: float | None
+    prepositions: int = strawberry.field(description="Those for which both chose a governor.")
+    governor_agreement: float | None
 
-    @returns(list[EventCount])
+    @strawberry.field
     @staticmethod
-    def confusion(found: Parent[Any]) -> Any:
+    def confusion(found: Parent[Figures]) -> list[EventCount]:
         return [
             EventCount(first=first, second=second, count=count)
             for first, row in found.confusion.items()
@@ -40,19 +41,19 @@ class Agreement:
 
     @returns(list["Agreement"], "The same for each document, the least `nodeIou` first.")
     @staticmethod
-    def by_document(found: Parent[Any], info: Info, first: int = PAGE) -> Any:
+    def by_document(found: Parent[Figures], info: Info, first: int = PAGE) -> list[Figures]:
         info.context.limits.check("page_size", first)
         return info.context.spend(found.by_document[: max(first, 0)])
 
 
 @strawberry.type
 class AgreementQuery:
-    @returns(Agreement, "Of two annotators' boxes, on one document or a whole dataset.")
+    @returns(Agreement, "Of two annotators, on one document or a whole dataset.")
     def agreement(
         self,
         info: Info,
         dataset: str | None = None,
         document: str | None = None,
         annotators: list[str] | None = None,
-    ) -> Any:
+    ) -> Figures:
         return info.context.reader.agreement(dataset, document=document, annotators=annotators)

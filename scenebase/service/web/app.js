@@ -22,6 +22,7 @@ const PAGES = {
 
 const main = document.querySelector("main");
 let leaving = new AbortController();
+let shownDocument;
 
 async function page(name, params, signal) {
   if (!session.known) await openSession();
@@ -41,16 +42,19 @@ async function show() {
   }
   const samePage = main.dataset.page === name;
   const focused = samePage && document.activeElement?.name;
-  const scrolled = history.state?.scrolled;
+  // Another graph of the same document is shown where the reader is.
+  const key = params.key ?? params.document;
+  const scrolled = history.state?.scrolled ?? (samePage && key && key === shownDocument && scrollY);
   await fill(main, () => page(name, params, signal));
   if (signal.aborted) return;
 
   main.dataset.page = name;
+  shownDocument = key;
   const heading = main.querySelector("h1")?.textContent;
   document.title = [params.q, heading, "scenebase"].filter(Boolean).join(" · ");
   const again = focused && main.querySelector(`[name="${CSS.escape(focused)}"]`);
   (again || main.querySelector("[data-focus]") || main).focus({ preventScroll: true });
-  scrollTo(0, 0);
+  scrollTo(0, scrolled || 0);
   await settled();
   if (scrolled && !signal.aborted) scrollTo(0, scrolled);
 }

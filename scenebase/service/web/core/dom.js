@@ -61,6 +61,8 @@ export function panel(title, tools, ...children) {
   return h("section.panel", h("header", h("h2", title), tools && h("div.tools", tools)), children);
 }
 
+export const notice = (text, ...actions) => h("div.notice.tools", h("span", text), actions);
+
 export function heading(title, about, ...tools) {
   return h(
     "header.heading",

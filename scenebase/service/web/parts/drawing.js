@@ -8,11 +8,11 @@ const [SMALLEST_FIT, LARGEST_FIT] = [0.75, 1.15];
 const STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
 
 /** Give a stored graph's `key` or a `graph`, and perhaps the key of its `gold`. */
-export async function svgOf(variables) {
-  const query = `query ($key: String, $graph: GraphInput, $gold: String) {
-    drawing(key: $key, graph: $graph, gold: $gold)
+export async function svgOf({ key, graph, gold }) {
+  const query = `query ($key: String, $json: JSON, $gold: String) {
+    drawing(key: $key, json: $json, gold: $gold)
   }`;
-  return (await ask(query, variables)).drawing;
+  return (await ask(query, { key, json: graph, gold })).drawing;
 }
 
 export async function overlayOf({ matched, missed, invented }) {

@@ -2,22 +2,25 @@
 
 export const BOX = "x y width height id picture state";
 export const PICTURES = (size) => `pictures { id step width height src(size: ${size}) }`;
-export const TEXTS = `texts {
-  ref content dataset kind language split step original box { ${BOX} }
-}`;
-const SPAN = "start end text";
+export const TEXT = `ref id content dataset kind language split step original box { ${BOX} }`;
 
-/** All that `GraphInput` takes, but that an edge's ends need `plainGraph`. */
-export const GRAPH = `kind extra boxes { ${BOX} }
-  nodes {
-    id names synsets tag count score chain negated extra
-    attributes { name synset score span { ${SPAN} } } boxes { ${BOX} } spans { ${SPAN} }
-  }
-  edges { id label synsets score extra subject { index } object { index } spans { ${SPAN} } }`;
+/** A graph comes as its whole record, so that what no page knows of is sent back too. */
+export const GRAPH = "kind json";
 
-export function plainGraph({ kind, extra, boxes, nodes, edges }) {
-  const plain = (edge) => ({ ...edge, subject: edge.subject.index, object: edge.object.index });
-  return { kind, extra, boxes, nodes, edges: edges.map(plain) };
+/** The record with its lists filled in, and without its place in the store. */
+export function plainGraph({ kind, json }) {
+  const { source, document, text, id, author, split, origin, parts, earlier_texts, ...graph } =
+    json;
+  const placed = (boxes = []) => boxes.map((box) => ({ picture: "", ...box }));
+  const filled = (part) => ({ synsets: [], spans: [], ...part });
+  const nodes = (graph.nodes ?? []).map((node) =>
+    filled({ names: [], attributes: [], ...node, boxes: placed(node.boxes) }),
+  );
+  const edges = (graph.edges ?? []).map(filled);
+  return { ...graph, kind, nodes, edges, boxes: placed(graph.boxes) };
 }
+
+/** The tag of a node whose name is words written in the picture. */
+export const WRITTEN = "text";
 
 export const nameOf = (node) => node.names[0]?.trim().toLowerCase() || "?";

@@ -1,8 +1,9 @@
 // A picture with boxes on it. Without its file, the boxes stand on a plain ground.
 
 import { h } from "../core/dom.js";
+import { keepLabelsPlaced } from "./labels.js";
 
-const MOST_LABELS = 14;
+export const MOST_LABELS = 14;
 
 export function sizeOf(picture, boxes) {
   const reach = (start, length) => Math.max(1, ...boxes.map((box) => box[start] + box[length]));
@@ -23,7 +24,6 @@ export function placement(box, { width, height }) {
 
 /** A box may have a `label`, the `nodes` that it lights, and a `look`. */
 export function boxElement(box, size) {
-  const sides = [box.y < size.height * 0.07 && "top", box.x > size.width * 0.7 && "right"];
   return h(
     "div.box",
     {
@@ -31,7 +31,6 @@ export function boxElement(box, size) {
       "data-node": box.nodes?.join(" "),
       "data-id": box.id,
       "data-look": box.look,
-      "data-near": sides.filter(Boolean).join(" "),
     },
     box.label && h("span", box.label),
   );
@@ -52,6 +51,7 @@ export function photo(picture, boxes, alt, size = sizeOf(picture, boxes)) {
     largestFirst(boxes).map((box) => boxElement(box, size)),
   );
   element.style.setProperty("--ratio", size.width / size.height);
+  keepLabelsPlaced(element);
   return element;
 }
 

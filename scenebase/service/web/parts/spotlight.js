@@ -1,5 +1,7 @@
 // Pointing at a word, a box or a node lights the others. Each lists its nodes in `data-node`.
 
+import { placeLabels } from "./labels.js";
+
 const nodesOf = (element) =>
   element?.closest?.("[data-node]")?.dataset.node.split(" ").filter(Boolean).map(Number) ?? [];
 
@@ -29,6 +31,7 @@ export function spotlight(root, choose) {
       );
     }
     root.classList.toggle("lighting", lit.size > 0);
+    root.querySelectorAll(".photo").forEach(placeLabels);
     if (reveal) bringIntoFrame(root.querySelector(`.frame [data-node="${nodes[0]}"]`));
   }
 

@@ -1,6 +1,6 @@
 // Two annotators compared: their boxes and states over a dataset, and one document in full.
 
-import { ApiError, ask } from "../../core/api.js";
+import { ask } from "../../core/api.js";
 import { field, h, heading, panel, select } from "../../core/dom.js";
 import { counted, number, percent } from "../../core/format.js";
 import { changed, go, href } from "../../core/route.js";
@@ -9,10 +9,10 @@ import { stats } from "../../parts/charts.js";
 import { drawing, svgOf } from "../../parts/drawing.js";
 import { nameOf } from "../../parts/fields.js";
 import { joined, photo, picturesFor } from "../../parts/photo.js";
-import { openDocument, openGraphs } from "../../parts/sources.js";
+import { ANNOTATIONS, openDocument, openGraphs } from "../../parts/sources.js";
 import { numbers, table } from "../../parts/table.js";
 
-const FIGURES = "nodeIou boxIou eventAgreement boxPairs";
+const FIGURES = "nodeIou boxIou eventAgreement boxPairs governorAgreement prepositions";
 const AGREEMENT = `query ($dataset: String, $annotators: [String!]) {
   agreement(dataset: $dataset, annotators: $annotators) {
     documents sharedNodes linkedNodes ${FIGURES} confusion { first second count }
@@ -20,67 +20,75 @@ const AGREEMENT = `query ($dataset: String, $annotators: [String!]) {
   }
 }`;
 
+const PAIRS = `query ($document: String) {
+  annotatorPairs(document: $document, first: 1000) { dataset annotators }
+}`;
+
+/** `with` is an annotator who should be one of the two, if the address names no pair. */
 export async function render(params) {
-  const datasets = (await ask("{ datasets(first: 1000) { nodes { name } } }")).datasets.nodes.map(
-    ({ name }) => name,
-  );
-  const [dataset, names] = await annotated(params.dataset ? [params.dataset] : datasets);
-  const first = params.first ?? names.find((name) => name !== params.second);
-  const second = params.second ?? names.find((name) => name !== first);
-  const onchange = ({ target }) =>
-    go(
-      target.name === "dataset"
-        ? href("agreement", { dataset: target.value })
-        : changed({ dataset, [target.name]: target.value }),
-    );
-  const choice = (label, name, options, value) =>
-    options.length > 0 && field(label, select(options, { name, value, onchange }));
+  const { annotatorPairs: all } = await ask(PAIRS, { document: params.document });
+  const wanted = [params.first, params.second, params.with].filter(Boolean);
+  const fit = ({ dataset, annotators }) =>
+    4 * (dataset === params.dataset) +
+    2 * annotators.filter((name) => wanted.includes(name)).length +
+    (dataset === ANNOTATIONS);
+  const possible = all.filter(({ dataset }) => dataset === (params.dataset ?? dataset));
+  const [best] = possible.toSorted((a, b) => fit(b) - fit(a));
+  const dataset = best?.dataset ?? params.dataset;
+  const pairs = all.filter((pair) => pair.dataset === dataset).map((pair) => pair.annotators);
+  const other = (pair, name) => pair.find((each) => each !== name);
+  const partners = (name) => pairs.filter((pair) => pair.includes(name)).map((p) => other(p, name));
+  const leading = params.first ?? params.with ?? (best && other(best.annotators, params.second));
+  const first = best?.annotators.includes(leading) ? leading : best?.annotators[0];
+  const second = best && other(best.annotators, first);
+
+  const choice = (label, name, options, value, address) => {
+    const onchange = ({ target }) => go(changed({ with: null, ...address(target.value) }));
+    const distinct = [...new Set(options)].filter(Boolean).sort();
+    return distinct.length > 0 && field(label, select(distinct, { name, value, onchange }));
+  };
+  const datasets = [dataset, ...all.map((pair) => pair.dataset)];
+  const keptOr = (name) => (partners(name).includes(second) ? second : null);
   return [
     heading(
       "Agreement",
-      "Nodes are the same if their words are, or else their names.",
-      choice("Dataset", "dataset", datasets, dataset),
-      choice("First", "first", names, first),
-      choice("Second", "second", names, second),
+      "Nodes are the same if their words are or, in a scene, their names.",
+      choice("Dataset", "dataset", datasets, dataset, (dataset) => ({
+        dataset,
+        first: null,
+        second: null,
+      })),
+      choice("First", "first", pairs.flat(), first, (name) => ({
+        dataset,
+        first: name,
+        second: keptOr(name),
+      })),
+      choice("Second", "second", partners(first), second, (second) => ({ dataset, first, second })),
     ),
-    first && second
-      ? later(() => comparison(dataset, [first, second], params.document), "div.stack")
+    best
+      ? later(
+          () => comparison(dataset, [first, second], params.shown ?? params.document),
+          "div.stack",
+        )
       : empty(
-          "Agreement needs two annotators",
-          h("a", { href: href("annotate") }, "Annotate a document"),
+          `Agreement needs two annotators of ${params.document ?? "one document"}`,
+          h("a", { href: href("annotate", { document: params.document }) }, "Annotate it"),
           " under two names.",
         ),
   ];
 }
 
-/** The first of these datasets that has two annotators, and their names. */
-async function annotated(datasets) {
-  for (const dataset of datasets.toSorted(
-    (a, b) => (b === "annotations") - (a === "annotations"),
-  )) {
-    const { annotators } = await ask(
-      "query ($dataset: String!) { annotators(dataset: $dataset) { name } }",
-      { dataset },
-    );
-    if (annotators.length > 1) return [dataset, annotators.map(({ name }) => name)];
-  }
-  return [datasets[0], []];
-}
-
 async function comparison(dataset, annotators, key) {
-  let agreement;
-  try {
-    ({ agreement } = await ask(AGREEMENT, { dataset, annotators }));
-  } catch (error) {
-    // Graphs without boxes can still be laid over each other.
-    if (!key || !(error instanceof ApiError)) throw error;
-    return [h("p.notice", error.message), later(() => sideBySide(dataset, annotators, key))];
-  }
+  const { agreement } = await ask(AGREEMENT, { dataset, annotators });
+  const [first, second] = annotators;
   const shown = key ?? agreement.byDocument[0].document;
   const link = ({ document }) =>
     h(
       "a",
-      { href: changed({ dataset, document }), "aria-current": document === shown && "true" },
+      {
+        href: changed({ dataset, first, second, with: null, document: null, shown: document }),
+        "aria-current": document === shown && "true",
+      },
       document,
     );
   const columns = [
@@ -88,6 +96,12 @@ async function comparison(dataset, annotators, key) {
     numbers("linked nodes", (row) => row.nodeIou, percent),
     numbers("boxes", (row) => row.boxIou, percent),
     numbers("states", (row) => row.eventAgreement, percent),
+    agreement.prepositions > 0 && numbers("governors", (row) => row.governorAgreement, percent),
+  ].filter(Boolean);
+  const governors = [
+    "Same governor",
+    percent(agreement.governorAgreement),
+    counted(agreement.prepositions, "preposition"),
   ];
   return [
     h(
@@ -100,6 +114,7 @@ async function comparison(dataset, annotators, key) {
         ],
         ["Mean IoU of boxes", percent(agreement.boxIou), counted(agreement.boxPairs, "pair")],
         ["Same state", percent(agreement.eventAgreement)],
+        ...(agreement.prepositions ? [governors] : []),
         ["Documents", number(agreement.documents)],
       ]),
     ),
@@ -133,41 +148,60 @@ function confusionMatrix(counts, [first, second]) {
 
 async function sideBySide(dataset, annotators, key) {
   const document = await openDocument(key);
-  const by = (name) =>
-    document.graphs.filter(({ source, author }) => source === dataset && author === name);
-  const pair = by(annotators[0])
-    .map((ours) => [
-      ours,
-      by(annotators[1]).find(({ kind, about }) => kind === ours.kind && about === ours.about),
-    ])
-    .find(([, theirs]) => theirs);
-  if (!pair) return h("div.panel", empty(`They have not both annotated ${key}`));
-  const [gold, other] = pair.map((graph) => graph.key);
-  const [graphs, svg] = await Promise.all([openGraphs([gold, other]), svgOf({ key: other, gold })]);
-  const boxes = graphs.flatMap(({ nodes }, side) =>
+  const [ours, theirs] = annotators.map((name) => {
+    const own = document.graphs.filter(
+      ({ source, author }) => source === dataset && author === name,
+    );
+    // An annotation of the present words is listed before one of earlier words.
+    return [...Map.groupBy(own, ({ kind, about }) => `${kind} ${about}`).values()].map(([g]) => g);
+  });
+  if (!ours.length || !theirs.length)
+    return h("div.panel", empty(`They have not both annotated ${key}`));
+  // Graphs of the same text are laid over each other. One of a caption may go over the image's.
+  const pairs = ours.flatMap((gold) =>
+    theirs.filter(({ kind }) => kind === gold.kind).map((other) => [gold, other]),
+  );
+  const alike = pairs.filter(([gold, other]) => gold.about === other.about);
+  const drawn = alike.length ? alike : pairs.filter(([{ kind }]) => kind === "scene").slice(0, 1);
+  const overlay = async ([gold, other]) =>
+    drawing(
+      await svgOf({ key: other.key, gold: gold.key }),
+      key,
+      gold.kind !== "syntax" &&
+        h(
+          "p.legend",
+          h("span.tuple.missed", `only ${annotators[0]}`),
+          h("span.tuple.invented", `only ${annotators[1]}`),
+        ),
+    );
+  const [graphs, ...overlays] = await Promise.all([
+    openGraphs([...ours, ...theirs].map((graph) => graph.key)),
+    ...drawn.map(overlay),
+  ]);
+  const boxes = [graphs.slice(0, ours.length), graphs.slice(ours.length)].flatMap((own, side) =>
     joined(
-      nodes.flatMap((node) =>
-        node.boxes.map((box) => ({ ...box, label: nameOf(node), look: side ? "second" : "first" })),
-      ),
+      own
+        .flatMap(({ nodes }) => nodes)
+        .flatMap((node) =>
+          node.boxes.map((box) => ({
+            ...box,
+            label: nameOf(node),
+            look: side ? "second" : "first",
+          })),
+        ),
     ),
   );
   const on = (picture) => boxes.filter((box) => box.picture === picture.id);
   const pictures = picturesFor(document.pictures, boxes).filter((picture) => on(picture).length);
+  const [gold, other] = drawn[0] ?? [];
   return panel(
-    h("a", { href: href("document", { key, graph: other, gold }) }, key),
-    h("p.legend", h("span.swatch.first", annotators[0]), h("span.swatch.second", annotators[1])),
+    h("a", { href: href("document", { key, graph: other?.key, gold: gold?.key }) }, key),
+    pictures.length > 0 &&
+      h("p.legend", h("span.swatch.first", annotators[0]), h("span.swatch.second", annotators[1])),
     h(
       "div.gallery",
       pictures.map((picture) => photo(picture, on(picture), key)),
     ),
-    drawing(
-      svg,
-      key,
-      h(
-        "p.legend",
-        h("span.tuple.missed", `only ${annotators[0]}`),
-        h("span.tuple.invented", `only ${annotators[1]}`),
-      ),
-    ),
+    overlays,
   );
 }

@@ -1,36 +1,65 @@
-// Unsaved work in the browser's storage.
-//
-// Each tab has a copy of its own, since two may edit one graph. The shared copy is the latest
-// tab's, and outlasts it.
+// Unsaved work in the browser's storage: an entry for each branch, which outlasts its tab.
+
+import { randomId } from "./draft.js";
+
+const NONE = "none";
 
 export class Autosave {
   /** Whether the storage was too full for the latest write. */
   failed = false;
-  #written = null;
+  #prefix;
+  /** By branch, its entry as this tab last read or wrote it. */
+  #known = new WeakMap();
 
-  constructor(name) {
-    this.name = name;
+  constructor(target) {
+    this.#prefix = `scenebase draft ${JSON.stringify(target)}`;
   }
 
-  read() {
-    this.#written = sessionStorage.getItem(this.name) ?? localStorage.getItem(this.name);
-    return JSON.parse(this.#written);
+  /** Each has a `graph`, its `branch` and a `time`. The latest comes first. */
+  drafts(but) {
+    const keys = Object.keys(localStorage).filter(
+      (key) => key.startsWith(this.#prefix) && key !== this.#prefix + but.id,
+    );
+    return keys.map((key) => this.#read(key)).sort((a, b) => b.time - a.time);
   }
 
-  write(work) {
-    this.drop();
-    this.#written = JSON.stringify(work);
+  /** Of those drafts, the one that this tab wrote last. A new tab takes the latest. */
+  resumed(drafts) {
+    const own = sessionStorage.getItem(this.#prefix);
+    const found = drafts.find(({ branch }) => own === null || branch.id === own);
+    sessionStorage.setItem(this.#prefix, found?.branch.id ?? NONE);
+    return found;
+  }
+
+  /** Whether another tab has written or removed this branch's entry. */
+  taken(branch) {
+    return localStorage.getItem(this.#prefix + branch.id) !== (this.#known.get(branch) ?? null);
+  }
+
+  write({ graph, branch }) {
+    if (this.taken(branch)) branch.id = randomId();
+    const { id, ...about } = branch;
+    const entry = JSON.stringify({ ...about, graph, time: Date.now() });
     try {
-      sessionStorage.setItem(this.name, this.#written);
-      localStorage.setItem(this.name, this.#written);
+      localStorage.setItem(this.#prefix + id, entry);
+      sessionStorage.setItem(this.#prefix, id);
+      this.#known.set(branch, entry);
+      this.failed = false;
     } catch {
       this.failed = true;
     }
   }
 
-  drop() {
-    this.failed = false;
-    sessionStorage.removeItem(this.name);
-    if (localStorage.getItem(this.name) === this.#written) localStorage.removeItem(this.name);
+  drop(branch) {
+    if (!this.taken(branch)) localStorage.removeItem(this.#prefix + branch.id);
+    this.#known.delete(branch);
+  }
+
+  #read(key) {
+    const entry = localStorage.getItem(key);
+    const { graph, time = 0, ...about } = JSON.parse(entry);
+    const branch = { ...about, id: key.slice(this.#prefix.length) };
+    this.#known.set(branch, entry);
+    return { graph, branch, time };
   }
 }

@@ -2,11 +2,18 @@
 
 import { h } from "../../core/dom.js";
 import { nameOf } from "../../parts/fields.js";
-import { boxElement, largestFirst, photo, placement, sizeOf } from "../../parts/photo.js";
+import { placeLabels } from "../../parts/labels.js";
+import {
+  MOST_LABELS,
+  boxElement,
+  largestFirst,
+  photo,
+  placement,
+  sizeOf,
+} from "../../parts/photo.js";
 
 const CORNERS = ["top left", "top right", "bottom left", "bottom right"];
 const DRAG_PIXELS = 4;
-const MOST_LABELS = 14;
 
 const within = (value, most) => Math.round(Math.min(Math.max(value, 0), Math.max(most, 0)));
 
@@ -16,7 +23,7 @@ function spanned([x1, y1], [x2, y2]) {
 }
 
 export class Canvas {
-  constructor(draft, picture) {
+  constructor(draft, picture, signal) {
     Object.assign(this, { draft, picture });
     this.size = sizeOf(picture, this.#boxes());
     this.element = photo(picture, [], "The picture to annotate", this.size);
@@ -25,7 +32,7 @@ export class Canvas {
       "pointerdown",
       (event) => event.button === 0 && this.#drag(event),
     );
-    draft.addEventListener("select", () => this.#draw());
+    draft.addEventListener("select", () => this.#draw(), { signal });
     this.#draw();
   }
 
@@ -86,6 +93,7 @@ export class Canvas {
     for (const old of this.element.querySelectorAll(".box")) old.remove();
     this.element.append(...largestFirst(this.#boxes()).map(drawn));
     this.element.classList.toggle("crowded", this.#boxes().length > MOST_LABELS);
+    placeLabels(this.element);
   }
 
   #point({ clientX, clientY }) {

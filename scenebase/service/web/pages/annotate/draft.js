@@ -1,8 +1,33 @@
 // The graph that is being edited, with its selection and its history.
 //
 // Boxes are a list of their own here, each with `links` to nodes, since nodes share them.
+// Each step of the history belongs to a branch: the edits that descend from one `base` graph,
+// stored as `version`. A save names its step's version, wherever Undo and Redo have led.
 
 const MOST_UNDOS = 200;
+const NOTHING = { node: null, box: null };
+
+export const randomId = () => Math.random().toString(36).slice(2, 10);
+
+/** `key` and `version` are the stored annotation's, and `texts` what the spans point into. */
+export const branchFrom = (base, { key = null, version = null, texts }) => ({
+  id: randomId(),
+  base,
+  key,
+  version,
+  texts,
+});
+
+const isDefault = (value) => value !== 0 && (!value || value.length === 0);
+
+/** JSON that is the same for a part as it was edited and as the server gives it back. */
+export function canonical(part) {
+  return JSON.stringify(part, (_, value) => {
+    if (value?.constructor !== Object) return value;
+    const said = Object.keys(value).filter((name) => name !== "author" && !isDefault(value[name]));
+    return Object.fromEntries(said.sort().map((name) => [name, value[name]]));
+  });
+}
 
 export function editable({ nodes, boxes: loose, ...rest }) {
   const boxes = new Map();
@@ -33,26 +58,49 @@ export class Draft extends EventTarget {
   box = null;
   past = [];
   future = [];
+  #boxChosenLast = false;
+  #field = null;
 
-  constructor(graph) {
+  constructor({ graph, branch }) {
     super();
-    this.graph = graph;
+    Object.assign(this, { graph, branch });
   }
 
-  select(chosen) {
+  get step() {
+    return { graph: this.graph, branch: this.branch };
+  }
+
+  get changed() {
+    return canonical(this.graph) !== canonical(this.branch.base);
+  }
+
+  get branches() {
+    return new Set([...this.past, this.step, ...this.future].map(({ branch }) => branch));
+  }
+
+  select(chosen = {}) {
     Object.assign(this, chosen);
     if (!this.graph.nodes[this.node]) this.node = null;
     if (!this.graph.boxes[this.box]) this.box = null;
+    if (Number.isInteger(chosen.box ?? chosen.node))
+      this.#boxChosenLast = Number.isInteger(chosen.box);
     this.dispatchEvent(new Event("select"));
   }
 
-  /** `change` alters a copy of the graph, and may return what to select. */
-  edit(change) {
-    const graph = structuredClone(this.graph);
-    const chosen = change(graph);
-    this.past = [...this.past.slice(-MOST_UNDOS), this.graph];
-    this.future = [];
-    this.#become(graph, chosen);
+  /**
+   * `change` alters a copy of the graph, and may return what to select. What is typed into one
+   * `field` is one step: each change then starts from the graph as it was before the first.
+   */
+  edit(change, field = null) {
+    if (!field || field !== this.#field) this.#remember();
+    const graph = structuredClone(this.past.at(-1).graph);
+    this.#become({ graph, branch: this.branch }, change(graph), field);
+  }
+
+  /** Goes to a step of another branch. Undo comes back. */
+  switchTo(step) {
+    this.#remember();
+    this.#become(step, NOTHING);
   }
 
   undo() {
@@ -65,8 +113,7 @@ export class Draft extends EventTarget {
 
   addBox(place) {
     const links = this.node === null ? [] : [{ node: this.node, state: null }];
-    const id = Math.random().toString(36).slice(2, 10);
-    this.edit(({ boxes }) => ({ box: boxes.push({ ...place, id, links }) - 1 }));
+    this.edit(({ boxes }) => ({ box: boxes.push({ ...place, id: randomId(), links }) - 1 }));
   }
 
   placeBox(place) {
@@ -126,14 +173,33 @@ export class Draft extends EventTarget {
     });
   }
 
-  #travel(from, to) {
-    if (!from.length) return;
-    to.push(this.graph);
-    this.#become(from.pop());
+  /** Of the chosen box and the chosen node, the one that was chosen last. */
+  removeChosen() {
+    if (this.box !== null && (this.#boxChosenLast || this.node === null)) this.removeBox();
+    else if (this.node !== null) this.removeNode();
   }
 
-  #become(graph, chosen) {
-    this.graph = graph;
+  #remember() {
+    this.past = [...this.past.slice(-MOST_UNDOS), this.step];
+    this.future = [];
+  }
+
+  #travel(from, to) {
+    if (!from.length) return;
+    const step = from.pop();
+    to.push(this.step);
+    // In a list of another length, a position may be another thing's.
+    const kept = (list, at) =>
+      step.branch === this.branch && step.graph[list].length === this.graph[list].length
+        ? at
+        : null;
+    [this.node, this.box] = [kept("nodes", this.node), kept("boxes", this.box)];
+    this.#become(step);
+  }
+
+  #become({ graph, branch }, chosen, field = null) {
+    Object.assign(this, { graph, branch });
+    this.#field = field;
     this.select(chosen);
     this.dispatchEvent(new Event("edit"));
   }

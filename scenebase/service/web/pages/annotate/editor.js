@@ -1,75 +1,80 @@
 // The editor: pictures and texts, the graph's drawing, and forms for what is chosen.
 
-import { button, field, h, heading, panel, select } from "../../core/dom.js";
-import { changed, go, href } from "../../core/route.js";
+import { ApiError } from "../../core/api.js";
+import { button, field, h, heading, panel } from "../../core/dom.js";
+import { href } from "../../core/route.js";
 import { session } from "../../core/session.js";
-import { picturesFor } from "../../parts/photo.js";
-import { graphOptions, openDocument, openGraphs } from "../../parts/sources.js";
+import { openDocument } from "../../parts/sources.js";
 import { spotlight } from "../../parts/spotlight.js";
-import { Canvas } from "./canvas.js";
-import { Draft, editable } from "./draft.js";
+import { StartChooser, takeAskedStart } from "./chooser.js";
+import { Draft, branchFrom } from "./draft.js";
 import { attachmentsForm, boxForm, nodeForm } from "./inspector.js";
 import { keyHelp, listen } from "./keys.js";
 import { liveDrawing, liveForm } from "./live.js";
-import { materialOf, selectedWords, stepOfNode } from "./material.js";
-import { Saver, storedAnnotation } from "./saving.js";
-
-const BLANK = "blank";
+import { Material, selectedWords } from "./material.js";
+import { Saver, storedSteps } from "./saving.js";
+import { blankGraph, openStart, startsFor, subjectOf, usualStart } from "./starts.js";
 
 export async function editorPage(params, annotator, rename, signal) {
+  const asked = takeAskedStart();
   const document = await openDocument(params.document);
-  const start = params.text
-    ? null
-    : document.graphs.find(({ key }) => key === (params.graph ?? key));
-  const kind = start?.kind ?? (document.kind === "recipe" ? "flow" : "scene");
-  const target = {
-    document: document.key,
-    annotator,
-    kind,
-    text: start?.about ?? params.text ?? null,
-  };
-  const stored = await storedAnnotation(target);
-  const [base] = start
-    ? await openGraphs([start.key])
-    : [{ kind, nodes: [], edges: [], boxes: [] }];
-  const draft = new Draft(stored?.graph ?? editable(base));
-  const saver = new Saver(target, draft, stored, signal);
+  const { kind, text } = subjectOf(document, params, annotator);
+  const target = { document: document.key, annotator, kind, text };
+  const present = document.texts.filter(({ ref }) => !text || ref === text);
+  const starts = startsFor(document, target);
+  const usual = usualStart(starts, params.graph);
+  const stored = await storedSteps(target, present);
+  const saved = stored.find(({ branch }) => branch.key === params.graph) ?? stored[0];
+  if (!saved && !usual) throw new ApiError(`${document.key} no longer has that text.`);
+  const graph = saved?.graph ?? (await openStart(usual, present));
 
-  const canvases = picturesFor(document.pictures, draft.graph.boxes).map(
-    (picture) => new Canvas(draft, picture),
-  );
-  const canvasInUse = () =>
-    canvases.find(({ picture }) => picture.id === draft.graph.boxes[draft.box]?.picture) ??
-    canvases.find(({ picture }) => picture.step && picture.step === stepOfNode(document, draft)) ??
-    canvases[0];
+  const draft = new Draft(saved ?? { graph, branch: branchFrom(graph, { texts: present }) });
+  const saver = new Saver(target, draft, present, signal);
+  const chooser = new StartChooser(document, starts, usual, saver);
+  const first = starts.find(({ key, fits }) => fits && key === asked);
+  if (first) await chooser.begin(first);
+
+  const save = () => session.access === "write" && saver.save();
+  const about = [
+    `As ${annotator} (`,
+    button("change", () => rename(""), { class: "link" }),
+    ") · ",
+    h("a", { href: href("document", { key: document.key }) }, "Document"),
+    " · ",
+    h("a", { href: href("agreement", { document: document.key, with: annotator }) }, "Agreement"),
+  ];
+  return [
+    heading(`Annotate ${document.key}`, about, field("Start from", chooser.menu)),
+    chooser.notice,
+    saver.offers,
+    workspace(document, target, draft, save, signal),
+    saveBar(saver, save),
+  ];
+}
+
+function workspace(document, { kind, text }, draft, save, signal) {
+  const material = new Material(draft, document.pictures, text);
   const actions = {
-    save() {
-      // A field that is being typed in has not yet told the draft.
-      window.document.activeElement.blur();
-      if (session.access === "write") saver.save();
-    },
-    addBox: () => canvasInUse()?.addBox(),
-    nudge: (...given) => canvasInUse().nudge(...given),
+    save,
+    addBox: () => material.canvas?.addBox(),
+    nudge: (...given) => material.canvas.nudge(...given),
     addNode() {
-      const words = selectedWords(target.text);
+      const words = selectedWords(text);
       draft.addNode(words?.name ?? "thing", words ? [words.span] : []);
       root.querySelector('[name="Name"]').select();
     },
   };
   listen(draft, actions, signal);
-
-  const texts = document.texts.filter(({ ref }) => !target.text || ref === target.text);
-  const [undo, redo] = [button("Undo", () => draft.undo()), button("Redo", () => draft.redo())];
+  const boxPanel = panel("Box", button("New box", actions.addBox), liveForm(draft, boxForm));
   const root = h(
     `div.editor.${kind}`,
-    h("div.material", materialOf(texts, canvases, draft, target.text)),
+    material.element,
     h(
       "div.stack.working",
       kind === "syntax" && panel("Attachments", null, liveForm(draft, attachmentsForm)),
       h(
         "div.pairs",
-        canvases.length > 0 &&
-          panel("Box", button("New box", actions.addBox), liveForm(draft, boxForm)),
+        boxPanel,
         panel("Node", button("New node", actions.addNode), liveForm(draft, nodeForm)),
       ),
       liveDrawing(draft, document.key, () => light()),
@@ -79,37 +84,33 @@ export async function editorPage(params, annotator, rename, signal) {
   const hold = spotlight(root, ([node]) => draft.select({ node }));
   const light = () => hold(draft.node === null ? [] : [draft.node]);
   const refresh = () => {
-    [undo.disabled, redo.disabled] = [!draft.past.length, !draft.future.length];
+    boxPanel.hidden = !material.canvas;
+    light();
   };
   draft.addEventListener("select", light);
   draft.addEventListener("edit", refresh);
   refresh();
+  return root;
+}
 
-  const starts = [...graphOptions(document), [BLANK, "an empty graph"]];
-  const restart = ({ target }) => go(changed({ graph: target.value, text: null }));
-  const reset = () => draft.edit((graph) => void Object.assign(graph, editable(base)));
-  return [
-    heading(
-      `Annotate ${document.key}`,
-      [
-        `As ${annotator} (`,
-        button("change", () => rename(""), { class: "link" }),
-        ") · ",
-        h("a", { href: href("document", { key: document.key }) }, "Document"),
-        " · ",
-        h("a", { href: href("agreement", { document: document.key }) }, "Agreement"),
-        stored && [" · This is your saved work; ", button("start again", reset, { class: "link" })],
-      ],
-      field(
-        "Start from",
-        select(starts, { name: "start", value: start?.key ?? BLANK, onchange: restart }),
-      ),
-      undo,
-      redo,
-      button("Save", actions.save, { class: "primary", disabled: session.access !== "write" }),
-      saver.status,
-    ),
+function saveBar(saver, save) {
+  const { draft } = saver;
+  const mayWrite = session.access === "write";
+  const [undo, redo] = [button("Undo", () => draft.undo()), button("Redo", () => draft.redo())];
+  const remove = button("Delete annotation", () => {
+    if (confirm(`Delete ${saver.target.annotator}'s saved annotation?`))
+      saver.remove(blankGraph(saver.target.kind));
+  });
+  const refresh = () => {
+    [undo.disabled, redo.disabled] = [!draft.past.length, !draft.future.length];
+    remove.hidden = !mayWrite || !draft.branch.key;
+  };
+  saver.addEventListener("change", refresh);
+  refresh();
+  const saveButton = button("Save", save, { class: "primary", disabled: !mayWrite });
+  return h(
+    "div.savebar",
     saver.messages,
-    root,
-  ];
+    h("div.tools", saveButton, undo, redo, saver.status, remove),
+  );
 }

@@ -1,7 +1,7 @@
 // Forms for the chosen box and the chosen node, and for a tree's attachments.
 
 import { button, field, h, select } from "../../core/dom.js";
-import { nameOf } from "../../parts/fields.js";
+import { WRITTEN, nameOf } from "../../parts/fields.js";
 
 export const STATES = ["doing", "done", "uncertain"];
 const ATTACHMENT = "attachment";
@@ -76,15 +76,28 @@ export function nodeForm(draft) {
   if (!node) return picker;
 
   const input = (label, value, changes) => {
+    const oninput = ({ target }) =>
+      draft.edit(
+        ({ nodes }) => void Object.assign(nodes[at], changes(target.value.trim(), nodes[at])),
+        target,
+      );
+    return field(label, h("input", { name: label, value, autocomplete: "off", oninput }));
+  };
+  const check = (label, checked, changes) => {
     const onchange = ({ target }) =>
-      draft.edit(({ nodes }) => void Object.assign(nodes[at], changes(target.value.trim())));
-    return field(label, h("input", { name: label, value, autocomplete: "off", onchange }));
+      draft.edit(({ nodes }) => void Object.assign(nodes[at], changes(target.checked)));
+    return h(
+      "label.check",
+      h("input", { type: "checkbox", name: label, checked, onchange }),
+      label,
+    );
   };
   // Another name is another thing, so the synsets of the old one go.
-  const renamed = (name) => ({ names: name ? [name] : [], synsets: [] });
-  const attributes = (text) => ({
+  const renamed = (name, old) =>
+    name !== old.names[0] && { names: name ? [name] : [], synsets: [] };
+  const attributes = (text, old) => ({
     attributes: listed(text).map(
-      (name) => node.attributes.find((old) => old.name === name) ?? { name },
+      (name) => old.attributes.find((each) => each.name.trim() === name) ?? { name },
     ),
   });
   const own = graph.edges.flatMap((edge, place) =>
@@ -103,8 +116,14 @@ export function nodeForm(draft) {
         ? input("Synsets", node.synsets.join(", "), (text) => ({ synsets: listed(text) }))
         : input("Tag", node.tag ?? "", (tag) => ({ tag: tag || null })),
     ),
-    graph.kind === "scene" &&
+    graph.kind === "scene" && [
       input("Attributes", node.attributes.map(({ name }) => name).join(", "), attributes),
+      h(
+        "div.tools",
+        check("Absent", node.negated, (negated) => ({ negated })),
+        check("Written text", node.tag === WRITTEN, (is) => ({ tag: is ? WRITTEN : null })),
+      ),
+    ],
     own.map((place) => edgeLine(draft, place, options)),
     h(
       "div",
@@ -124,8 +143,8 @@ export function addEdge(draft) {
 
 function edgeLine(draft, place, options) {
   const edge = draft.graph.edges[place];
-  const change = (changes) =>
-    draft.edit(({ edges }) => void Object.assign(edges[place], changes, { score: null }));
+  const change = (changes, field) =>
+    draft.edit(({ edges }) => void Object.assign(edges[place], changes, { score: null }), field);
   const end = (side) =>
     select(options, {
       name: `${side} ${place}`,
@@ -133,7 +152,7 @@ function edgeLine(draft, place, options) {
       "aria-label": `Edge ${side}`,
       onchange: ({ target }) => change({ [side]: Number(target.value) }),
     });
-  const relabel = ({ target }) => change({ label: target.value.trim() || edge.label, synsets: [] });
+  const relabel = ({ target }) => change({ label: target.value.trim(), synsets: [] }, target);
   return h(
     "div.line",
     end("subject"),
@@ -142,7 +161,7 @@ function edgeLine(draft, place, options) {
       value: edge.label,
       "aria-label": "Edge label",
       autocomplete: "off",
-      onchange: relabel,
+      oninput: relabel,
     }),
     end("object"),
     remove("Delete this edge", () => draft.edit(({ edges }) => void edges.splice(place, 1))),
@@ -152,6 +171,13 @@ function edgeLine(draft, place, options) {
 export function attachmentsForm(draft) {
   const { nodes, edges } = draft.graph;
   const options = nodeOptions(draft.graph);
+  const arcs = edges.toSorted((a, b) => (a.label === ATTACHMENT) - (b.label === ATTACHMENT));
+  const heads = new Map(arcs.map(({ subject, object }) => [subject, object]));
+  const dependsOn = (word, head) => {
+    const above = new Set([word]);
+    for (const each of above) if (heads.has(each)) above.add(heads.get(each));
+    return above.has(head);
+  };
   const line = (node, at) => {
     const isIts = ({ subject, label }) => subject === at && label === ATTACHMENT;
     const governor = edges.find(isIts)?.object;
@@ -164,10 +190,13 @@ export function attachmentsForm(draft) {
             subject: at,
             label: ATTACHMENT,
             object: Number(target.value),
+            synsets: [],
+            spans: [],
             extra: { gold: true },
           });
       });
-    const governors = [["", "not marked"], ...options.filter(([other]) => other !== at)];
+    const possible = options.filter(([other]) => other === governor || !dependsOn(other, at));
+    const governors = [["", "not marked"], ...possible];
     return field(
       `“${options[at][1]}” attaches to`,
       select(governors, { name: `governor ${at}`, value: governor, onchange }),

@@ -12,7 +12,7 @@ const HELP = [
   ["1 2 3 0", "doing, done, uncertain, no state"],
   ["N", "a new node, of the selected words if there are any"],
   ["E", "a new edge from the chosen node"],
-  ["Delete", "delete the box, or else the node"],
+  ["Delete", "delete the box or the node, whichever was chosen last"],
   ["Esc", "leave a field, or choose nothing"],
   ["Ctrl Z", "undo; with Shift, redo"],
   ["Ctrl S", "save"],
@@ -53,7 +53,9 @@ function actionFor(event, draft, actions) {
   const { key, target, shiftKey, altKey } = event;
   const typing = target.matches("input, select, textarea");
   if (event.ctrlKey || event.metaKey) {
-    const undo = !target.matches("input") && (() => (shiftKey ? draft.redo() : draft.undo()));
+    const undo =
+      !target.matches("input:not([type=checkbox])") &&
+      (() => (shiftKey ? draft.redo() : draft.undo()));
     return { s: actions.save, z: undo }[key.toLowerCase()];
   }
   if (typing) return key === "Escape" && (() => target.blur());
@@ -67,7 +69,7 @@ function actionFor(event, draft, actions) {
     draft.select({
       box: ((draft.box ?? (step > 0 ? -1 : 0)) + step + boxes.length) % boxes.length,
     });
-  const remove = hasBox ? () => draft.removeBox() : hasNode && (() => draft.removeNode());
+  const remove = () => draft.removeChosen();
   return {
     b: actions.addBox,
     n: actions.addNode,

@@ -5,16 +5,18 @@ import { fill } from "../../core/states.js";
 import { drawing, svgOf } from "../../parts/drawing.js";
 import { storable } from "./draft.js";
 
+const TYPING_PAUSE = 120;
+
 /** A form that `build` makes again after each change, keeping the keyboard's place in it. */
 export function liveForm(draft, build) {
   const region = h("div.stack", build(draft));
-  let typed = false;
-  region.addEventListener("change", ({ target }) => (typed = target.matches("input")), true);
-  region.addEventListener("change", () => (typed = false));
+  let typing = false;
+  region.addEventListener("input", (event) => (typing = event instanceof InputEvent), true);
+  region.addEventListener("input", () => (typing = false));
   draft.addEventListener("select", () => {
     const fresh = h("div", build(draft));
-    // A field tells its value as it is left. New elements would swallow the click that left it.
-    if (typed) return copyWords(fresh, region);
+    // A new field would lose the caret, and a word that an input method is composing.
+    if (typing) return copyWords(fresh, region);
     const name = region.contains(document.activeElement) && document.activeElement.name;
     put(region, [...fresh.children]);
     if (name) region.querySelector(`[name="${CSS.escape(name)}"]`)?.focus();
@@ -26,7 +28,7 @@ function copyWords(from, to) {
   const sources = from.querySelectorAll("input, option");
   to.querySelectorAll("input, option").forEach((element, at) => {
     const property = element.matches("input") ? "value" : "text";
-    element[property] = sources[at][property];
+    if (element !== document.activeElement) element[property] = sources[at][property];
   });
 }
 
@@ -36,8 +38,12 @@ export function liveDrawing(draft, name, drawn) {
   let shown;
   const draw = async () => {
     const graph = storable({ ...draft.graph, boxes: [] });
-    if (shown === (shown = JSON.stringify(graph))) return;
-    await fill(region, async () => drawing(await svgOf({ graph }), name));
+    const [before, now] = [shown, (shown = JSON.stringify(graph))];
+    if (before === now) return;
+    await fill(region, async () => {
+      if (before) await new Promise((resume) => setTimeout(resume, TYPING_PAUSE));
+      return shown === now && drawing(await svgOf({ graph }), name);
+    });
     drawn();
   };
   draft.addEventListener("edit", draw);

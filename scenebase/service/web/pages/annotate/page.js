@@ -13,12 +13,17 @@ const NAME = "scenebase annotator";
 export async function render(params, signal) {
   if (!params.document) return chooser(params);
   // The name is not in the address, so that a shared link does not save under its sender's.
-  const annotator = localStorage.getItem(NAME);
+  // Each tab has its own, and a new tab takes the one that was given last.
+  const annotator = sessionStorage.getItem(NAME) ?? localStorage.getItem(NAME);
   const rename = (name) => {
-    localStorage.setItem(NAME, name);
+    sessionStorage.setItem(NAME, name);
+    if (name) localStorage.setItem(NAME, name);
     go();
   };
-  if (annotator) return editorPage(params, annotator, rename, signal);
+  if (annotator) {
+    sessionStorage.setItem(NAME, annotator);
+    return editorPage(params, annotator, rename, signal);
+  }
   return form(
     "form.panel.login",
     ({ annotator }) => rename(annotator.trim()),

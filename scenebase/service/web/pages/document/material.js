@@ -3,12 +3,16 @@
 import { h, panel } from "../../core/dom.js";
 import { changed } from "../../core/route.js";
 import { photo, picturesFor } from "../../parts/photo.js";
-import { sourceName, textRow } from "../../parts/sources.js";
+import { sourceName } from "../../parts/sources.js";
+import { distinctTexts, isLong, textRow, textsUsed, wording } from "../../parts/texts.js";
 import { marked } from "../../parts/words.js";
 
-export function material(document, chosen, { boxes, lender }, marks) {
+export function material(document, chosen, graph, { boxes, lender }, marks) {
   const pictures = picturesFor(document.pictures, boxes);
-  const texts = inReadingOrder(document.texts.filter(({ kind }) => kind !== "title"));
+  const distinct = distinctTexts(document.texts, textsUsed(graph, chosen?.about));
+  const texts = inReadingOrder(distinct.filter(({ kind }) => kind !== "title"));
+  const hidden = document.texts.filter((text) => !distinct.includes(text));
+  const twins = Map.groupBy(hidden, wording);
   const shown = (picture) =>
     photo(
       picture,
@@ -21,11 +25,12 @@ export function material(document, chosen, { boxes, lender }, marks) {
     textRow(
       text,
       h("p", { lang: text.language }, marked(text.content, marks.get(text.ref))),
-      graphLinks(document, text, chosen),
+      graphLinks(document, [text, ...(twins.get(wording(text)) ?? [])], chosen),
       pictures.filter((picture) => textOf(picture) === text).map(shown),
     );
   const loose = pictures.filter((picture) => !textOf(picture));
-  return [
+  return h(
+    isLong(texts) ? "div.material.long" : "div.material",
     loose.length > 0 &&
       h(
         "figure.panel.pictures",
@@ -34,7 +39,7 @@ export function material(document, chosen, { boxes, lender }, marks) {
       ),
     texts.length > 0 &&
       panel(document.kind === "recipe" ? "Recipe" : "Texts", null, h("ol.texts", texts.map(row))),
-  ];
+  );
 }
 
 /** Each translation follows its original. */
@@ -45,8 +50,10 @@ function inReadingOrder(texts) {
   return texts.filter(({ original }) => !refs.has(original)).flatMap(followed);
 }
 
-function graphLinks(document, text, chosen) {
-  const graphs = document.graphs.filter(({ about }) => about === text.ref);
+function graphLinks(document, sameTexts, chosen) {
+  const graphs = document.graphs.filter(({ about, make }) =>
+    sameTexts.slice(0, make ? 1 : undefined).some(({ ref }) => ref === about),
+  );
   const link = (graph) =>
     h(
       "a",

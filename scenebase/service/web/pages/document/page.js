@@ -1,13 +1,21 @@
 // One document: its photos, its texts and one of its graphs, each lighting the others.
 
 import { ApiError, ask } from "../../core/api.js";
-import { field, h, heading, panel, select } from "../../core/dom.js";
+import { button, field, h, heading, notice, panel, select } from "../../core/dom.js";
 import { counted } from "../../core/format.js";
 import { changed, go, href, remember } from "../../core/route.js";
+import { session } from "../../core/session.js";
 import { empty, fill } from "../../core/states.js";
 import { drawing, legend, svgOf } from "../../parts/drawing.js";
 import { GRAPH, nameOf, plainGraph } from "../../parts/fields.js";
-import { graphOptions, openDocument, openGraphs } from "../../parts/sources.js";
+import {
+  ANNOTATIONS,
+  earlierNotice,
+  fieldsOf,
+  graphOptions,
+  openDocument,
+  unstoredGraphs,
+} from "../../parts/sources.js";
 import { spotlight } from "../../parts/spotlight.js";
 import { boxesOf, marksOf } from "./anchors.js";
 import { nodeDetails } from "./details.js";
@@ -15,17 +23,22 @@ import { material } from "./material.js";
 
 const NO_GRAPH = { kind: "scene", nodes: [], edges: [], boxes: [] };
 
-export async function render(params) {
+export async function render(params, signal) {
   const document = await openDocument(params.key);
-  offerParses(document);
+  document.graphs.push(...worthMaking(document, params.graph));
   const chosen = params.graph
     ? document.graphs.find(({ key }) => key === params.graph)
     : document.graphs[0];
   if (params.graph && !chosen) throw new ApiError(`${document.key} no longer has that graph.`);
   const [graph, svg] = chosen ? await open(chosen, params.gold) : [NO_GRAPH];
+  const earlier = chosen?.isEarlier && earlierNotice(chosen.earlierTexts, document.texts);
+  const texts = new Map(
+    [...document.texts, ...(chosen?.earlierTexts ?? [])].map((t) => [t.ref, t]),
+  );
+  const asItWas = { ...document, texts: [...texts.values()] };
   const [boxes, marks] = await Promise.all([
-    boxesOf(document, chosen, graph),
-    marksOf(document, chosen, graph),
+    boxesOf(asItWas, chosen, graph),
+    marksOf(asItWas, chosen, graph),
   ]);
 
   const details = h("div.details", { "aria-live": "polite" });
@@ -44,9 +57,9 @@ export async function render(params) {
     // The details have taken room from the drawing, so this also brings the node back into view.
     if (held === node) hold(lit);
   }
-  root.addEventListener("keydown", (event) => event.key === "Escape" && choose());
+  addEventListener("keydown", (event) => event.key === "Escape" && choose(), { signal });
   root.append(
-    h("div.material", material(document, chosen, boxes, marks)),
+    material(asItWas, chosen, graph, boxes, marks),
     chosen
       ? panel(
           `${counted(graph.nodes.length, "node")}, ${counted(graph.edges.length, "edge")}`,
@@ -63,45 +76,45 @@ export async function render(params) {
   );
   if (graph.nodes[params.node]) requestAnimationFrame(() => choose(Number(params.node)));
 
-  const start = chosen?.unparsed ? { text: chosen.about } : { graph: chosen?.key };
+  const outcome = h("div");
+  const annotate = href("annotate", { document: document.key, graph: chosen?.key });
   return [
     heading(
       document.texts.find(({ kind }) => kind === "title")?.content ?? document.key,
       memberships(document),
       h("a.button", { href: href("search", { like: document.key }) }, "More like this"),
-      h("a.button", { href: href("annotate", { document: document.key, ...start }) }, "Annotate"),
+      h("a.button", { href: annotate }, "Annotate"),
+      chosen?.source === ANNOTATIONS && session.access === "write" && deleteButton(chosen, outcome),
     ),
+    outcome,
+    earlier && notice(earlier),
     root,
   ];
 }
 
-/** A text that has no graph is parsed when it is chosen. */
-function offerParses(document) {
-  const described = new Set(document.graphs.map(({ about }) => about));
-  for (const { ref, content, language } of document.kind === "image" ? document.texts : []) {
-    if (language === "en" && !described.has(ref)) {
-      document.graphs.push({
-        key: ref,
-        source: "parse now",
-        kind: "scene",
-        about: ref,
-        unparsed: content,
-      });
-    }
-  }
+/** Graphs to make of what only annotators have described, or nobody. */
+function worthMaking(document, asked) {
+  const loaded = document.graphs.filter(({ source }) => source !== ANNOTATIONS);
+  const described = new Set(loaded.map(({ about }) => about));
+  return unstoredGraphs(document).filter(
+    ({ key, about }) => key === asked || !described.has(about),
+  );
 }
 
 async function open(chosen, gold) {
-  if (!chosen.unparsed) {
-    const [[graph], svg] = await Promise.all([
-      openGraphs([chosen.key]),
-      svgOf({ key: chosen.key, gold }),
-    ]);
-    return [graph, svg];
-  }
-  const query = `query ($text: String!) { parse(text: $text) { ${GRAPH} } }`;
-  const graph = plainGraph((await ask(query, { text: chosen.unparsed })).parse);
-  return [graph, await svgOf({ graph, gold })];
+  const drawn = !chosen.make && svgOf({ key: chosen.key, gold });
+  const [fields, svg] = await Promise.all([fieldsOf(chosen, GRAPH), drawn]);
+  const graph = plainGraph(fields);
+  return [graph, svg || (await svgOf({ graph, gold }))];
+}
+
+function deleteButton({ key, author }, outcome) {
+  const remove = async () => {
+    await ask("mutation ($key: String!) { deleteAnnotation(key: $key) }", { key });
+    go(changed({ graph: null, gold: null, node: null }));
+  };
+  const question = `Delete ${author}'s annotation? This cannot be undone.`;
+  return button("Delete annotation", () => confirm(question) && fill(outcome, remove));
 }
 
 function memberships({ datasets, fields }) {
@@ -124,10 +137,7 @@ function memberships({ datasets, fields }) {
 function pickers(document, chosen, gold) {
   const alike = document.graphs.filter(
     (other) =>
-      other !== chosen &&
-      !other.unparsed &&
-      other.kind === chosen.kind &&
-      other.about === chosen.about,
+      other !== chosen && !other.make && other.kind === chosen.kind && other.about === chosen.about,
   );
   const show = ({ target }) => go(changed({ graph: target.value, gold: null, node: null }));
   const compare = ({ target }) => go(changed({ gold: target.value, node: null }));
