@@ -45,7 +45,7 @@ for _command in (
     *(parse.parse, predict.predict, train.train, pairs.pairs),
     *(search.search, search.match, search.synsets),
     *(attachments.attach, attachments.list_attachments, attachments.ablate, attachments.project),
-    *(recipes.recipe, annotations.agreement),
+    *(recipes.recipe, annotations.list_annotations, annotations.agreement),
     score.score,
     serve.serve,
 ):
