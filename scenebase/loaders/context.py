@@ -4,14 +4,19 @@ import re
 from contextlib import ExitStack
 from pathlib import Path
 from types import TracebackType
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from scenebase.loaders.files import InputFile, find_files
+from scenebase.loaders.finding import PictureFinder
 from scenebase.loaders.options import LoadReport, ReadOptions
 from scenebase.schema import InputError
 from scenebase.schema.notation import NotationError
 from scenebase.support.lazy import cached_property
+
+if TYPE_CHECKING:
+    from scenebase.loaders.photo_keys import PhotoKeys
 
 _SPLIT = re.compile(r"(?<![a-z])(train|dev|valid|val|test)(?:ing|ation)?(?![a-z])")
 _REMEDY = "Correct it, or pass --skip-bad to load the rest."
@@ -34,9 +39,14 @@ class LoadContext:
         """By the name of their format."""
         self.format = ""
         """The one being read."""
+        self.file: InputFile | None = None
+        """The one being read."""
+        self.named: dict[str, tuple[str, str] | None] = {}
+        """The paths of the pictures that records have named, with any dataset and key."""
+        self.photo_keys: PhotoKeys | None = None
         self.used: set[str] = set()
         """Paths of the files that a reader took as companions of its own."""
-        self.seen: set[str] = set()
+        self.seen = report.found
         self.unknown: list[InputFile] = []
         self._cleanup = cleanup
 
@@ -44,9 +54,13 @@ class LoadContext:
         if number:
             self.report.counts[label] += number
 
+    def note(self, topic: str, message: str) -> None:
+        """Tell the user something, once for each topic."""
+        self.report.notes.setdefault(topic, message)
+
     def dataset(self, default: str, file: InputFile) -> str:
         """The dataset that a file feeds; asking puts the file in the report."""
-        name = self.options.dataset or default
+        name, self.file = self.options.dataset or default, file
         fed_by = self.report.files.setdefault(name, [])
         if (entry := (str(file.root), self.format)) not in fed_by:
             fed_by.append(entry)
@@ -74,6 +88,19 @@ class LoadContext:
         """Every file of the load, by its path without the suffixes of compression."""
         files = [*self.unknown, *(file for files in self.files.values() for file in files)]
         return {file.beside(file.name): file for file in files}
+
+    @cached_property
+    def unclaimed(self) -> dict[tuple[str, str], InputFile]:
+        """The files of no format of their own, by folder and name."""
+        return {(file.folder, file.name): file for file in self.unknown}
+
+    @cached_property
+    def folders_with_sidecars(self) -> set[str]:
+        return {file.folder for file in self.unknown if file.suffix in (".xmp", ".json")}
+
+    @cached_property
+    def finder(self) -> PictureFinder:
+        return PictureFinder(self.files.get("pictures", []))
 
     def companion(self, file: InputFile, name: str) -> InputFile | None:
         """A file of a fixed name that belongs with `file`, even if the user gave only that one."""
@@ -105,6 +132,8 @@ class _Guard:
         self, kind: object, error: BaseException | None, trace: TracebackType | None
     ) -> bool:
         place = self.place
+        if error:
+            self.context.report.incomplete.add(self.file.path)
         match error:
             case InputError():
                 self.context.fail(error, ends_file=not place)

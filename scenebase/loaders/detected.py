@@ -16,6 +16,14 @@ def box_between(corners: Corners) -> LinkedBox:
     return LinkedBox(left, top, right - left, bottom - top)
 
 
+def box_around(xs: list[float], ys: list[float]) -> LinkedBox:
+    """The box around some points, to a hundredth of a pixel."""
+    left, top = min(xs), min(ys)
+    sides = (round(side, 2) for side in (left, top, max(xs) - left, max(ys) - top))
+    x, y, width, height = (int(side) if side % 1 == 0 else side for side in sides)
+    return LinkedBox(x, y, width, height)
+
+
 def label_at(labels: list[str], index: int) -> str:
     if not 0 <= index < len(labels):
         raise BadRecord(f"the label {index} is not in the list of {len(labels)} names")

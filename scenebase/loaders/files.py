@@ -26,7 +26,10 @@ FREE_EXPANSION = 64 << 20
 MAX_NESTING = 4
 MAX_LINE = 64 << 20
 
-PICTURE_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".gif", ".webp", ".bmp", ".tif", ".tiff"})
+PICTURE_SUFFIXES = frozenset(
+    f".{name}"
+    for name in "jpg jpeg jfif png gif webp bmp tif tiff heic heif avif".split()  # noqa: SIM905
+)
 
 _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
@@ -83,6 +86,8 @@ class InputFile:
     opener: Callable[[], Any]
     packed: bool = False
     """Whether it is a member of an archive."""
+    table: Any = None
+    """An Arrow table, for rows that come from memory and not from a file."""
     folder: str = field(init=False)
     name: str = field(init=False)
     """Without the suffixes of compression."""
@@ -92,7 +97,7 @@ class InputFile:
         self.name = _PACKING.sub("", name)
 
     def __str__(self) -> str:
-        return self.path
+        return self.path if self.table is None else "The table"
 
     @property
     def stem(self) -> str:
@@ -138,10 +143,15 @@ class InputFile:
                     problem = f"the line is longer than {MAX_LINE >> 20} MB"
                     raise InputError(self, f"line {number}", problem, "Split the record.")
                 if not line.isascii() and re.search("[\udc80-\udcff]", line):
-                    raise InputError(
-                        self, f"line {number}", "the text is not UTF-8", "Save the file as UTF-8."
-                    )
+                    wide = number == 1 and line.startswith(("\udcff\udcfe", "\udcfe\udcff"))
+                    problem = f"the text is {'UTF-16, ' * wide}not UTF-8"
+                    raise InputError(self, f"line {number}", problem, "Save the file as UTF-8.")
                 yield line
+
+
+def file_at(path: str) -> InputFile:
+    """A file on disk that is no part of what the user gave."""
+    return InputFile(path, Path(path), partial(open, path, "rb"))
 
 
 def root_name(root: Path) -> str:
@@ -181,7 +191,7 @@ def _refuse_folder(error: OSError) -> None:
 
 
 def _hidden(name: str) -> bool:
-    return name.startswith(".") or name == "__MACOSX"
+    return name.startswith((".", "~$")) or name in ("__MACOSX", "@eaDir", "Thumbs.db")
 
 
 @contextmanager
@@ -230,7 +240,9 @@ def _unpack(
         yield from _unpack(member, allowance, cleanup, depth + 1)
 
 
-_ZIPPED_DOCUMENTS = frozenset({".xlsx", ".ods", ".docx", ".odt", ".pptx", ".pt", ".pth", ".npz"})
+_ZIPPED_DOCUMENTS = frozenset(
+    {".xlsx", ".xlsm", ".ods", ".docx", ".odt", ".pptx", ".pt", ".pth", ".npz"}
+)
 _Member = tuple[str, Callable[[], Any]]
 
 

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from scenebase.loaders.context import LoadContext
 from scenebase.loaders.files import InputFile
-from scenebase.schema import Record
+from scenebase.schema import Document, Record
 from scenebase.support.lazy import cached_property
 
 _HEAD_SIZE = 1 << 16
@@ -49,11 +49,33 @@ class Head:
         return re.match(pattern, self.text) is not None
 
 
+@dataclass(slots=True)
+class Part:
+    """What one file says of a document, with what a store needs in order to place it.
+
+    A reader may yield a bare document instead, for the file whose dataset it last asked for.
+    """
+
+    document: Document
+    file: InputFile
+    by_picture: bool = False
+    """Whether its key comes from its picture, so that any document of that picture is the same."""
+    by_position: bool = False
+    """Whether its key stands for no more than a place in the file."""
+    former_key: str | None = None
+    """Its key in a store that read the file without knowing its corpus."""
+    graph_files: dict[str, InputFile] = field(default_factory=dict)
+    """For a graph that several files make up, the file of each of its `parts`."""
+
+
+Records = Iterator[Record | Part]
+
+
 @dataclass(frozen=True)
 class Format:
     name: str
     recognise: Callable[[Head], bool] | None = None
-    read: Callable[[list[InputFile], LoadContext], Iterator[Record]] | None = None
+    read: Callable[[list[InputFile], LoadContext], Records] | None = None
     """Takes all of a load's files of this format, since some only make sense together."""
     write: Callable[[Iterable[Record], Path], None] | None = None
     has_ids: bool = True
@@ -61,12 +83,13 @@ class Format:
 
 
 def each_file(
-    read: Callable[[InputFile, LoadContext], Iterator[Record]],
-) -> Callable[[list[InputFile], LoadContext], Iterator[Record]]:
+    read: Callable[[InputFile, LoadContext], Records],
+) -> Callable[[list[InputFile], LoadContext], Records]:
     """A format's reader, for files that are read one by one."""
 
-    def read_all(files: list[InputFile], context: LoadContext) -> Iterator[Record]:
+    def read_all(files: list[InputFile], context: LoadContext) -> Records:
         for file in files:
+            context.file = file
             with context.guard(file):
                 yield from read(file, context)
 

@@ -1,7 +1,7 @@
 """What a caller tells a read, and what the read tells back."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -22,6 +22,12 @@ class ReadOptions:
     """Gives the width and height of an image from its id, to scale a detector's boxes back."""
     labels: dict[str, list[str]] | None = None
     """The names of `objects` and `predicates`, for a detector that gives only their numbers."""
+    columns: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
+    """The columns of a table that hold the `id`, `image`, `text` and so on, by their headings."""
+    location: bool = False
+    """Whether to keep where photos were taken."""
+    loaded_before: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For each dataset of the store, the paths that fed it."""
 
 
 @dataclass
@@ -32,7 +38,13 @@ class LoadReport:
     """The message for each record or file that `skip_bad` passed over."""
     ignored: list[str] = field(default_factory=list)
     """Files of no known format in a folder or archive."""
+    notes: dict[str, str] = field(default_factory=dict)
+    """What the user should know or do, by topic."""
     files: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
     """For each dataset, the given paths that fed it, each with a format found there."""
     origins: dict[str, set[str]] = field(default_factory=dict)
     """For each dataset, the `origin` of every user's file that was read whole."""
+    found: set[str] = field(default_factory=set)
+    """The path of every file at or below the given paths."""
+    incomplete: set[str] = field(default_factory=set)
+    """The paths of the files in which `skip_bad` passed over something."""

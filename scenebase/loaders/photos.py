@@ -2,53 +2,76 @@
 
 import hashlib
 import os
-import warnings
 
-from scenebase.lexicon import cache_folder
 from scenebase.loaders.context import BadRecord, LoadContext
-from scenebase.loaders.files import PICTURE_SUFFIXES, InputFile
+from scenebase.loaders.files import PICTURE_SUFFIXES, InputFile, file_at
+from scenebase.loaders.metadata import Metadata, embedded_metadata
 from scenebase.schema import Picture, ScenebaseError
+from scenebase.support.cache import cache_folder
 from scenebase.support.files import atomic_write
 
-_ORIENTATION = 0x0112
 _MAX_PICTURE = 512 << 20
+
+
+def is_url(name: str) -> bool:
+    return name[:8].lower().startswith(("http://", "https://"))
+
+
+def has_picture_suffix(name: str) -> bool:
+    return f".{name.rpartition('.')[2].lower()}" in PICTURE_SUFFIXES
 
 
 def picture_named(name: str, file: InputFile, context: LoadContext) -> Picture | None:
     """The picture that a file names, by URL or by a path relative to that file."""
-    if name.lower().startswith(("http://", "https://")):
+    if not (found := beside(name, file, context)):
+        return absent_picture(name, file, context)
+    context.named.setdefault(found.path, None)
+    return examined(found, context)[0]
+
+
+def absent_picture(name: str, file: InputFile, context: LoadContext) -> Picture | None:
+    """What is known of a picture that is not on disk. Its path is kept, to be re-rooted."""
+    if is_url(name):
         return Picture(url=name)
-    path = _path_from(file, name)
-    if f".{path.rpartition('.')[2].lower()}" not in PICTURE_SUFFIXES or "\0" in path:
+    if not has_picture_suffix(name) or "\0" in name:
         context.count("image paths that name no picture, left out")
         return None
-    context.used.add(path)
-    if not is_there(name, file, context):
-        context.count("pictures not found")
-        return Picture(path=path)
-    return measured(
-        on_disk(context.by_path[path], context) if path in context.by_path else path, context
-    )
+    context.count("pictures not found")
+    return Picture(path=file.beside(name.replace("\\", "/")))
 
 
 def is_there(name: str, file: InputFile, context: LoadContext) -> bool:
-    path = _path_from(file, name)
-    return path in context.by_path or os.path.isfile(path)  # noqa: PTH113 (never raises)
+    return beside(name, file, context) is not None
 
 
-def _path_from(file: InputFile, name: str) -> str:
-    return file.beside(name.replace("\\", "/"))
+def beside(name: str, file: InputFile, context: LoadContext) -> InputFile | None:
+    """The picture at a path relative to a file."""
+    if is_url(name) or not has_picture_suffix(name):
+        return None
+    path = file.beside(name.replace("\\", "/"))
+    if path in context.by_path:
+        return context.by_path[path]
+    return file_at(path) if os.path.isfile(path) else None  # noqa: PTH113 (never raises)
+
+
+def locate(
+    name: str, file: InputFile, context: LoadContext, split: str | None = None
+) -> InputFile | None:
+    """The picture that a file names, beside that file or in a folder of pictures."""
+    if is_url(name):
+        return None
+    return beside(name, file, context) or context.finder.find(name, file, split)
 
 
 def on_disk(file: InputFile, context: LoadContext) -> str:
     """A path that can be opened later. A picture in an archive is copied out to get one."""
     if not file.packed:
         return file.path
-    folder = (context.options.pictures or cache_folder() / "pictures").absolute()
     with file.open() as stream:
         content = stream.read(_MAX_PICTURE)
     if len(content) == _MAX_PICTURE:
         raise BadRecord(f"{file.name} is larger than {_MAX_PICTURE >> 20} MB", "Unpack it first.")
+    folder = (context.options.pictures or cache_folder() / "pictures").absolute()
     digest = hashlib.sha256(content).hexdigest()[:32]
     target = folder / digest[:2] / f"{digest}{file.suffix}"
     if not target.exists():
@@ -59,24 +82,22 @@ def on_disk(file: InputFile, context: LoadContext) -> str:
             raise ScenebaseError(
                 f"{file} cannot be unpacked into {folder}: {error.strerror}. Make room there."
             ) from error
-    context.count("pictures unpacked from archives")
+    context.count("pictures unpacked from archives", file.path not in context.used)
+    context.used.add(file.path)
     return str(target)
 
 
-def measured(path: str, context: LoadContext) -> Picture | None:
-    """A picture with its size as it is shown, or None if the file is no picture."""
-    from PIL import Image
+def examined(file: InputFile, context: LoadContext) -> tuple[Picture | None, Metadata]:
+    """A picture with its size as it is shown, or None if the file is none; and what it says."""
+    from scenebase.support.pictures import UnreadablePicture, picture_header, upright_size
 
+    path = on_disk(file, context)
+    context.used.add(file.path)
     try:
-        with (
-            warnings.catch_warnings(action="ignore"),
-            Image.open(path, formats=("JPEG", "PNG", "GIF", "WEBP", "BMP", "TIFF")) as image,
-        ):
-            width, height = image.size
-            # Asking a PNG for its EXIF would decode the pixels, if it has none ahead of them.
-            if "exif" in image.info and image.getexif().get(_ORIENTATION) in (5, 6, 7, 8):
-                width, height = height, width
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        with picture_header(path) as image:
+            width, height = upright_size(image)
+            return Picture(path=path, width=width, height=height), embedded_metadata(image)
+    except UnreadablePicture:
         context.count("pictures that cannot be read, left out")
-        return None
-    return Picture(path=path, width=width, height=height)
+        context.note("unreadable picture", f"{file} cannot be read as a picture.")
+        return None, Metadata()

@@ -12,14 +12,18 @@ from scenebase.loaders.formats import (
     dump,
     factual,
     flat,
+    flickr_captions,
     flickr_entities,
     flow_conllu,
     french_entities,
     gqa,
     graph_lines,
     graphml,
+    labelme,
     list_flow,
     multi30k,
+    open_images,
+    pascal_voc,
     pictures,
     pp_flickr,
     pp_flickr_attachments,
@@ -33,11 +37,12 @@ from scenebase.loaders.formats import (
     visual_genome,
     vl_checklist,
     vrd,
+    yolo,
 )
 from scenebase.schema import ScenebaseError
 
-# Lookups come before the documents that they label. Pictures come last, because what they belong
-# to depends on the rest of the load.
+# Lookups come before the documents that they label. Pictures and their boxes come last, because
+# what they belong to depends on the rest of the load.
 FORMATS = {
     format.name: format
     for format in (
@@ -50,7 +55,9 @@ FORMATS = {
         detections.FORMAT,
         schema_org.FORMAT,
         r_fg_bb.FORMAT,
+        flickr_captions.KARPATHY,
         coco.FORMAT,
+        coco.CAPTIONS,
         gqa.FORMAT,
         vrd.FORMAT,
         visual_genome.FORMAT,
@@ -68,7 +75,13 @@ FORMATS = {
         factual.FORMAT,
         factual.FORMAT_WITH_IDS,
         graph_lines.FORMAT,
+        flickr_captions.LINES,
         table.FORMAT,
+        table.WITHOUT_IDS,
+        yolo.FORMAT,
+        pascal_voc.FORMAT,
+        labelme.FORMAT,
+        open_images.FORMAT,
         pictures.FORMAT,
         *flat.FORMATS,
         graphml.FORMAT,

@@ -51,7 +51,7 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, how):
         ("id,graph\n1,man on bike\n", "line 2: .*outside any fact"),
         ("id,image\n1,a.jpg\n1,b.jpg\n", "line 3: an earlier row gave this id the image"),
         ('{"id": 1, "text": "a"}\n{"id": 2, "te', "line 2: .*truncated"),
-        ('{"id": 1, "text": ["a", "b"]}', "line 1: the text is a JSON list"),
+        ('{"id": 1, "text": {"en": "a"}}', "line 1: the text is not a string"),
     ],
 )
 def test_a_bad_table_names_the_place_and_cause(tmp_path, content, message):

@@ -40,7 +40,12 @@ _decode = msgspec.json.Decoder(_Image, strict=False).decode
 
 
 def _recognise(head: Head) -> bool:
-    return head.has("objects", "label") and not head.keys & {"names", "database"}
+    return head.has("objects", "label") and not head.keys & {
+        "names",
+        "database",
+        "bbox",
+        "file_name",
+    }
 
 
 def _read(file: InputFile, context: LoadContext) -> Iterator[Record]:

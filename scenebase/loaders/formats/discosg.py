@@ -19,7 +19,12 @@ class _Pair(msgspec.Struct):
 
 
 def _recognise(head: Head) -> bool:
-    return head.has("caption", "scene_graph") and not head.keys & {"id", "image_id", "image"}
+    return head.has("caption", "scene_graph") and not head.keys & {
+        "id",
+        "image_id",
+        "image",
+        "file_name",
+    }
 
 
 def _read(file: InputFile, context: LoadContext) -> Iterator[Record]:

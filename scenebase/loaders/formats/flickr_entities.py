@@ -1,56 +1,56 @@
 """Flickr30k Entities: `Sentences/<image>.txt`, `Annotations/<image>.xml`, `UNRELATED_CAPTIONS`."""
 
-from collections.abc import Iterator
 from itertools import groupby
 from operator import attrgetter
-from xml.etree.ElementTree import Element, ParseError, fromstring
-
-from defusedxml import DefusedXmlException, ElementTree
+from xml.etree.ElementTree import Element
 
 from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.files import InputFile
-from scenebase.loaders.format import Format, Head
+from scenebase.loaders.format import Format, Head, Part, Records
+from scenebase.loaders.formats import pascal_voc
 from scenebase.loaders.keys import document_key
-from scenebase.schema import Box, Document, Graph, Lookup, Picture, Record, Text
+from scenebase.loaders.xmltree import read_xml
+from scenebase.schema import Box, Document, Graph, Lookup, Picture, Text
 from scenebase.schema.labels import BOXES, MENTIONS
 from scenebase.schema.mentions import join_entities, parse_mentions
 
 DATASET = "flickr30k-entities"
-_MAX_XML = 16 << 20
 _UNRELATED = r"# format: <imageID> <sentence number>"
 
 
 def _recognise(head: Head) -> bool:
     if head.text.startswith("<"):
-        # PASCAL VOC has the same layout, with words where these files have chain ids.
-        return "<annotation" in head.text and (
-            head.starts_like(r"(?s).*<name>\s*\d+\s*</name>")
-            or (head.file.stem.isdecimal() and "<object>" not in head.text)
-            or "<!ENTITY" in head.text
+        return (
+            "<annotation" in head.text
+            and not pascal_voc.recognise(head)
+            and ("<object>" in head.text or head.file.stem.isdecimal() or "<!ENTITY" in head.text)
         )
     return head.starts_like(_UNRELATED) or (
         "[/EN#" in head.text and head.file.suffix == ".txt" and not head.starts_like(r"\w+\*\*")
     )
 
 
-def _read(files: list[InputFile], context: LoadContext) -> Iterator[Record]:
+def _read(files: list[InputFile], context: LoadContext) -> Records:
     for image, group in groupby(sorted(files, key=attrgetter("stem")), key=attrgetter("stem")):
-        document = Document("")
+        parts = []
         for file in group:
             with context.guard(file):
                 dataset = context.dataset(DATASET, file)
                 if image.upper() == "UNRELATED_CAPTIONS":
                     yield _unrelated(file, dataset, context)
                     continue
+                part = Document(document_key("flickr", image), {dataset: context.split(file)})
                 (_add_boxes if file.suffix == ".xml" else _add_captions)(
-                    document, file, dataset, context
+                    part, file, dataset, context
                 )
-                document.key = document_key("flickr", image)
-                document.datasets[dataset] = context.split(file)
-        if document.key:
-            join_entities(document)
-            _count_quirks(document, context)
-            yield document
+                parts.append(Part(part, file))
+        if parts:
+            whole = Document(parts[0].document.key)
+            whole.texts = [text for each in parts for text in each.document.texts]
+            whole.graphs = [graph for each in parts for graph in each.document.graphs]
+            join_entities(whole)
+            _count_quirks(whole, context)
+            yield from parts
 
 
 def _unrelated(file: InputFile, dataset: str, context: LoadContext) -> Lookup:
@@ -78,7 +78,7 @@ def _add_captions(document: Document, file: InputFile, dataset: str, context: Lo
 
 
 def _add_boxes(document: Document, file: InputFile, dataset: str, context: LoadContext) -> None:
-    root = _parse_xml(file)
+    root = read_xml(file)
     graph = Graph(source=dataset, id=BOXES)
     chains: dict[str, list[str]] = {}
     scenes = []
@@ -100,26 +100,6 @@ def _add_boxes(document: Document, file: InputFile, dataset: str, context: LoadC
         document.pictures.append(Picture(width=width, height=height))
     document.graphs.append(graph)
     context.count("boxes read", len(graph.boxes))
-
-
-def _parse_xml(file: InputFile) -> Element:
-    with file.open() as stream:
-        content = stream.read(_MAX_XML)
-    if len(content) == _MAX_XML:
-        raise BadRecord(f"it is larger than {_MAX_XML >> 20} MB, far beyond one image's boxes")
-    text = content.decode("utf-8-sig").lstrip()
-    try:
-        # Entities can only be declared after "<!", and the careful parser is five times slower.
-        root: Element = (
-            ElementTree.fromstring(text) if "<!" in text or "\0" in text else fromstring(text)
-        )
-    except DefusedXmlException as error:
-        raise BadRecord(
-            "it declares XML entities, which are not expanded", "Remove them."
-        ) from error
-    except ParseError as error:
-        raise BadRecord(f"the XML is malformed or cut short: {error}") from error
-    return root
 
 
 def _numbers(parent: Element, *tags: str) -> list[int]:

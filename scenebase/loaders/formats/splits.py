@@ -7,6 +7,7 @@ import msgspec
 from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.files import InputFile
 from scenebase.loaders.format import Format, Head, each_file
+from scenebase.loaders.formats import pascal_voc
 from scenebase.loaders.jsonstream import json_whole
 from scenebase.loaders.rows import find_header, table_rows
 from scenebase.schema import InputError, Lookup, Record
@@ -21,7 +22,7 @@ def _lists_recipes(columns: list[str]) -> bool:
 
 
 def _recognise(head: Head) -> bool:
-    return (
+    return not pascal_voc.is_list(head.file) and (
         head.starts_like(f"{_NUMBERS}|{_NAMED_LISTS}")
         or (head.file.suffix == ".txt" and head.starts_like(_IMAGE_LINES))
         or (head.file.suffix == ".tsv" and find_header(head.lines, _lists_recipes) is not None)

@@ -1,149 +1,284 @@
-"""Users' own rows, in CSV or JSON Lines: `id`, and any of `image`, `text` and `graph`."""
+"""Users' own rows: an `id`, and any of `image`, `text`, `graph` and `objects`."""
 
+import hashlib
+import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, cast
 
-import msgspec
-
+from scenebase.loaders import containers
+from scenebase.loaders.columns import Columns, Entry, Row, chosen_columns, is_usual
 from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.files import InputFile, root_name
-from scenebase.loaders.format import Format, Head, each_file
-from scenebase.loaders.jsonstream import json_records
-from scenebase.loaders.keys import document_key
-from scenebase.loaders.photos import picture_named
-from scenebase.loaders.rows import find_header, table_rows, whole_id
+from scenebase.loaders.format import Format, Head, Part
+from scenebase.loaders.headers import header_test
+from scenebase.loaders.keys import document_key, has_exponent, rounded_id
+from scenebase.loaders.metadata import Metadata
+from scenebase.loaders.named_pictures import PictureIds, corpus_picture
+from scenebase.loaders.objects import nodes_of
+from scenebase.loaders.photos import (
+    absent_picture,
+    beside,
+    examined,
+    has_picture_suffix,
+    is_url,
+    locate,
+)
+from scenebase.loaders.rows import whole_id
+from scenebase.loaders.sidecars import with_sidecars
 from scenebase.loaders.spelling import spelled_graph
-from scenebase.schema import Document, Graph, InputError, Record, Text
-from scenebase.schema.document import TextKind, column_name, content_id
+from scenebase.loaders.split_names import own_split, split_in
+from scenebase.schema import Document, Graph, InputError, Text
+from scenebase.schema.document import TextKind, content_id
 
-Row = dict[str, Any]
-
-# Another name stands in only where a file has no column of the first.
-_NAMES = {
-    "id": ("id", "image_id"),
-    "image": ("image", "image_path", "file_name", "filename"),
-    "text": ("text", "caption"),
-    "graph": ("graph", "scene_graph"),
-}
 _TEXT_KINDS = {"caption", "paragraph", "phrase", "sentence", "title", "ingredient", "step"}
 _RECIPE_KINDS = {"recipe", "ingredient", "step"}
-_decode = msgspec.json.Decoder(Row).decode
-
-
-def _fits(columns: list[str]) -> bool:
-    present = [not set(names).isdisjoint(columns) for names in _NAMES.values()]
-    return sum(present) >= 2
+_CAPTION_NUMBERS = ("comment_number", "caption_number", "caption_id")
+_MAGIC = {b"\x89PNG": ".png", b"RIFF": ".webp", b"GIF8": ".gif"}
+_LONGEST_LIST = 200
 
 
 def _recognise(head: Head) -> bool:
-    if head.opening:
-        return head.opening in ("[{", '{"') and _fits([column_name(key) for key in head.keys])
-    return find_header(head.lines, _fits) is not None
+    return header_test(head.file, {}, head) is not None
 
 
-def _read(file: InputFile, context: LoadContext) -> Iterator[Record]:
-    dataset = context.dataset(root_name(file.root), file)
-    # A first pass finds where each document ends, so that it is yielded whole and then forgotten.
-    rows_left = Counter(_identifier(row) for _, row in _rows(file) if isinstance(row, dict))
-    drafts: dict[str, _Draft] = {}
-    skipped = len(context.report.skipped)
-    for place, row in _rows(file):
-        if isinstance(row, Exception):
-            with context.guard(file, place):
-                raise row
-            continue
-        identifier = _identifier(row)
-        rows_left[identifier] -= 1
-        with context.guard(file, place):
-            if not identifier:
-                raise BadRecord("the row has no id", "Give each row an id or an image.")
-            if row.keys() == {"id"}:
-                context.count("rows with nothing but an id, left out")
-            else:
-                draft = drafts.get(identifier) or _Draft(identifier, dataset, file, context)
-                draft.add(row)
-                drafts[identifier] = draft
-        if not rows_left[identifier]:
-            del rows_left[identifier]
-            if identifier in drafts:
-                yield drafts.pop(identifier).finished()
-    if len(context.report.skipped) == skipped:
-        context.report.origins.setdefault(dataset, set()).add(file.relative)
+def _read(files: list[InputFile], context: LoadContext) -> Iterator[Part]:
+    ids = PictureIds(files)
+    tables = []
+    for file in files:
+        with context.guard(file):
+            table = _Table(file, ids, context)
+            table.survey()
+            tables.append(table)
+    for role, names in chosen_columns(context.options.columns).items():
+        if tables and not any(role in each.chosen for t in tables for each in t.layouts.values()):
+            known = ", ".join(next(iter(tables[0].layouts), ()))
+            problem = f"it has no column {names[-1]!r}. Its columns are {known}"
+            raise InputError(tables[0].file, None, problem, "Choose from those.")
+    for table in tables:
+        with context.guard(table.file):
+            yield from table.parts()
 
 
-def _rows(file: InputFile) -> Iterator[tuple[str, Row | Exception]]:
-    """Rows with the usual names for their columns, and errors in the place of unreadable ones."""
-    if not Head(file).opening:
-        for place, cells in table_rows(file, _fits, "id and any of image, text and graph"):
-            yield place, cells if isinstance(cells, InputError) else _renamed(cells)
-        return
-    for place, raw in json_records(file):
-        try:
-            yield place, _renamed({column_name(key): cell for key, cell in _decode(raw).items()})
-        except (ValueError, RecursionError) as error:
-            yield place, error
+@dataclass
+class _Table:
+    file: InputFile
+    ids: PictureIds
+    context: LoadContext
+    layouts: dict[tuple[str, ...], Columns] = field(default_factory=dict)
+    rows_left: Counter[str] = field(default_factory=Counter)
 
+    def __post_init__(self) -> None:
+        self.dataset = self.context.options.dataset or root_name(self.file.root)
+        self.split = own_split(self.file) if self.file.table is None else None
+        self._chosen = chosen_columns(self.context.options.columns)
+        self._fits = header_test(self.file, self._chosen, forced=True) or is_usual
+        self._others = len(self.context.files[self.context.format]) > 1
 
-def _renamed(row: Row) -> Row:
-    for name, others in _NAMES.items():
-        if name not in row and (other := next((key for key in others if key in row), None)):
-            row[name] = row.pop(other)
-    return {key: cell.strip() if isinstance(cell, str) else cell for key, cell in row.items()}
+    def survey(self) -> None:
+        """A first pass finds where each document ends, so that it can be yielded whole."""
+        for _, entry in self._entries():
+            if isinstance(entry, Exception):
+                continue
+            identifier = _identifier(entry)
+            self.rows_left[identifier] += 1
+            if entry.id is None and entry.image and self.rows_left[identifier] == 1:
+                if isinstance(entry.image, dict):
+                    self.ids.add(
+                        self.dataset, _embedded_name(entry.image) or identifier, identifier
+                    )
+                elif self._others and not is_url(entry.image):
+                    self.ids.add(self.dataset, identifier, self._path(entry))
 
-
-def _identifier(row: Row) -> str:
-    identifier = row["id"] if "id" in row else row.get("image")
-    return whole_id(str(identifier)) if isinstance(identifier, str | int | float) else ""
-
-
-def _string(row: Row, column: str) -> str:
-    cell = row.pop(column, None)
-    if isinstance(cell, dict | list):
-        raise BadRecord(
-            f"the {column} is a JSON {'list' if isinstance(cell, list) else 'object'}",
-            "Make it a string; for several, write a row for each with the same id.",
+    def parts(self) -> Iterator[Part]:
+        context, file = self.context, self.file
+        by_position = self.rows_left.keys() == {""} and not any(
+            each.id or each.image for each in self.layouts.values()
         )
-    return "" if cell is None else str(cell)
+        self._rounded = {id for id, rows in self.rows_left.items() if rows > 1 and has_exponent(id)}
+        format = context.format
+        context.format = WITHOUT_IDS.name if by_position else format
+        context.dataset(self.dataset, file)
+        context.format = format
+        drafts: dict[str, _Draft] = {}
+        for number, (place, entry) in enumerate(self._entries(), 1):
+            if isinstance(entry, Exception):
+                with context.guard(file, place):
+                    raise entry
+                continue
+            identifier = _identifier(entry)
+            if by_position:
+                identifier = f"{number}" if file.given else f"{file.relative}/{number}"
+                self.rows_left[identifier] = 1
+            self.rows_left[identifier] -= 1
+            with context.guard(file, place):
+                self._add(entry, identifier, drafts)
+            if not self.rows_left[identifier]:
+                del self.rows_left[identifier]
+                if identifier in drafts:
+                    part = drafts.pop(identifier).finished()
+                    part.by_position = by_position
+                    yield part
+        self._advise()
+        if file.path not in context.report.incomplete:
+            context.report.origins.setdefault(self.dataset, set()).add(file.relative)
+
+    def _add(self, entry: Entry, identifier: str, drafts: dict[str, "_Draft"]) -> None:
+        if not identifier:
+            raise BadRecord("the row has no id", "Give each row an id or an image.")
+        if identifier in self._rounded:
+            raise rounded_id(identifier)
+        if entry.cells == 1 and entry.id is not None:
+            self.context.count("rows with nothing but an id, left out")
+            return
+        draft = drafts.get(identifier) or _Draft(self._part(entry, identifier), self)
+        draft.add(entry)
+        drafts[identifier] = draft
+
+    def _part(self, entry: Entry, identifier: str) -> Part:
+        part = Part(Document(document_key(self.dataset, identifier)), self.file)
+        name = entry.image
+        if entry.id is not None or not name:
+            return part
+        if isinstance(name, dict):
+            plain = _embedded_name(name)
+            own = identifier if self.ids.clash or not plain else plain
+            part.document.key = document_key(self.dataset, own)
+        elif not is_url(name):
+            part.former_key, part.by_picture = part.document.key, True
+            found = locate(name, self.file, self.context, entry.split or self.split)
+            # Kaggle's Flickr sets keep their pictures in a folder that the table does not name.
+            apart = found and not beside(name, self.file, self.context)
+            if "comment_number" in entry.rest and re.fullmatch(r"\d+\.jpg", name):
+                part.document.key = f"flickr:{name[:-4]}"
+            elif apart and (key := corpus_picture(name, found, self.file)):
+                part.document.key = key
+            else:
+                own = self.ids.of(identifier, self._path(entry), self.file)
+                part.document.key = document_key(self.dataset, own)
+        return part
+
+    def _path(self, entry: Entry) -> str:
+        name = str(entry.image)
+        found = locate(name, self.file, self.context, entry.split or self.split)
+        return found.path if found else self.file.beside(name.replace("\\", "/"))
+
+    def _entries(self) -> Iterator[tuple[str, Entry | Exception]]:
+        for place, row in containers.rows_of(self.file, self._fits):
+            if isinstance(row, Exception):
+                yield place, row
+                continue
+            _mend_kaggle_row(row)
+            names = tuple(row)
+            if names not in self.layouts:
+                self.layouts[names] = Columns(names, self._chosen)
+            try:
+                yield place, self.layouts[names].entry(row)
+            except BadRecord as error:
+                yield place, error
+
+    def _advise(self) -> None:
+        layouts = self.layouts.values()
+        if self.layouts and not any(c.texts or c.graph or c.box or c.objects for c in layouts):
+            first = next(iter(layouts))
+            if fields := [n for n in next(iter(self.layouts)) if n not in first.id + first.image]:
+                self.context.note(
+                    "no text",
+                    f"No column of {self.file} is its text, so {', '.join(fields)} can be "
+                    "filtered on but not parsed. To choose one, say --column text=NAME.",
+                )
+        if len(sheets := containers.sheet_names(self.file)) > 1:
+            self.context.note(
+                f"sheets of {self.file}",
+                f"Of the sheets of {self.file} ({', '.join(sheets)}), only the first with a "
+                "header was read. Save each of the others as a file of its own.",
+            )
+
+
+def _mend_kaggle_row(row: Row) -> None:
+    """One row of the published `results.csv` lacks the `|` between its number and its caption."""
+    number = row.get("comment_number")
+    if isinstance(number, str) and not row.get("comment") and " " in number.strip():
+        row["comment_number"], row["comment"] = number.split(maxsplit=1)
+
+
+def _identifier(entry: Entry) -> str:
+    if entry.id is not None:
+        return entry.id
+    if isinstance(entry.image, dict):
+        digest = hashlib.sha256(entry.image["bytes"]).hexdigest()[:16]
+        return f"{digest}/{_embedded_name(entry.image)}".rstrip("/")
+    return whole_id(entry.image)
+
+
+def _embedded_name(image: dict[str, Any]) -> str:
+    return str(image.get("path") or "")
+
+
+def _embedded_file(image: dict[str, Any], identifier: str, table: InputFile) -> InputFile:
+    """A picture that a table holds is copied out, like a member of an archive."""
+    name = _embedded_name(image)
+    suffix = _MAGIC.get(image["bytes"][:4], ".jpg")
+    suffix = f".{name.rpartition('.')[2]}" if has_picture_suffix(name) else suffix
+    path = f"{table.path}/{content_id(identifier)}{suffix}"
+    return InputFile(path, table.root, partial(io.BytesIO, image["bytes"]), packed=True)
+
+
+def _holds_bytes(cell: Any) -> bool:
+    if isinstance(cell, dict | list):
+        return any(map(_holds_bytes, cell.values() if isinstance(cell, dict) else cell))
+    return isinstance(cell, bytes)
 
 
 class _Draft:
     """A document that still has rows to come."""
 
-    def __init__(
-        self, identifier: str, dataset: str, file: InputFile, context: LoadContext
-    ) -> None:
-        self.document = Document(document_key(dataset, identifier))
-        self.dataset = dataset
-        self.file = file
-        self.context = context
+    def __init__(self, part: Part, table: _Table) -> None:
+        self.part, self.document = part, part.document
+        self.dataset, self.file, self.context = table.dataset, table.file, table.context
+        self.split_of_file = table.split
         self.splits: set[str | None] = set()
         self.texts: dict[str, Text] = {}
-        self.images: dict[int | None, str] = {}
+        self.images: dict[int | None, str | dict[str, Any]] = {}
         self.graphs_of: Counter[str | None] = Counter()
+        self.boxes: Graph | None = None
+        self.metadata = Metadata()
 
-    def add(self, row: Row) -> None:
-        row.pop("id", None)
-        has_graph = row.get("graph") is not None
-        image, content, notation = (_string(row, name) for name in ("image", "text", "graph"))
+    def add(self, entry: Entry) -> None:
+        row, image, notation = entry.rest, entry.image, entry.graph
         # An empty cell is a graph without nodes only where the row can mean nothing else.
-        graph = spelled_graph(notation) if notation or (has_graph and not image + content) else None
-        split = self.context.options.split or _string(row, "split").lower() or None
-        row.pop("split", None)
+        alone = notation is not None and not image and not entry.texts
+        graph = spelled_graph(notation or "") if notation or alone else None
+        if graph and len(entry.texts) > 1:
+            raise BadRecord("the row has one graph and several texts", "Write a row for each text.")
+        split = self.context.options.split or entry.split or self.split_of_file
         kind, step = self._kind_and_step(row)
         if image:
-            self._add_picture(image, step)
-        text = self._text(content, kind, step, split, row) if content else None
+            self._add_picture(image, step, split)
+        if not split and self.part.by_picture:
+            split = split_in(self.document.id.rpartition("/")[0] * (self.document.id[0] != "/"))
+        if entry.objects is not None:
+            self._add_objects(entry.objects, split)
+        language = str(row.pop("language", None) or "en").lower() if entry.texts else "en"
+        texts = [self._text(content, kind, step, split, language) for content in entry.texts]
+        text = texts[0] if len(texts) == 1 else None
         if graph:
             self._add_graph(graph, text, split)
         self.splits.add(split)
         self._add_fields(row, text)
 
-    def finished(self) -> Document:
-        self.document.texts = list(self.texts.values())
-        self.document.datasets[self.dataset] = self.splits.pop() if len(self.splits) == 1 else None
-        return self.document
+    def finished(self) -> Part:
+        document, caption = self.document, self.metadata.caption
+        split = self.splits.pop() if len(self.splits) == 1 else None
+        if caption and not self.texts:
+            self._text(caption, "caption", None, split, "en")
+        document.texts = list(self.texts.values())
+        document.datasets[self.dataset] = split
+        document.fields = self.metadata.fields(self.context.options.location) | document.fields
+        return self.part
 
     def _kind_and_step(self, row: Row) -> tuple[TextKind, int | None]:
         """A `kind` of the user's own, such as "portrait", stays a field like any other."""
@@ -154,7 +289,7 @@ class _Draft:
         if kind not in _RECIPE_KINDS:
             return cast(TextKind, kind), None
         self.document.kind = "recipe"
-        number = _string(row, "step")
+        number = str(given) if (given := row.pop("step", None)) is not None else ""
         if number and not re.fullmatch(r"[0-9]{1,6}(\.0*)?", number):
             raise BadRecord(f"the step {number[:40]!r} is not a whole number")
         step = int(float(number)) if number else None
@@ -164,27 +299,50 @@ class _Draft:
             step = 1 + max((text.step or 0 for text in self.texts.values()), default=0)
         return "step", step
 
-    def _add_picture(self, image: str, step: int | None) -> None:
-        if step not in self.images:
-            self.images[step] = image
-            if picture := picture_named(image, self.file, self.context):
-                picture.id, picture.step = "" if step is None else str(step), step
-                self.document.pictures.append(picture)
-        elif self.images[step] != image:
-            raise BadRecord(
-                f"an earlier row gave this id the image {self.images[step]!r}",
-                "Give each image an id of its own.",
-            )
+    def _add_picture(
+        self, image: str | dict[str, Any], step: int | None, split: str | None
+    ) -> None:
+        if step in self.images:
+            if (earlier := self.images[step]) != image:
+                name = _embedded_name(earlier) if isinstance(earlier, dict) else earlier
+                raise BadRecord(
+                    f"an earlier row gave this id the image {name!r}",
+                    "Give each image an id of its own, or say --column id=image.",
+                )
+            return
+        self.images[step] = image
+        context, key = self.context, self.document.key
+        found = (
+            _embedded_file(image, f"{key} {step}", self.file)
+            if isinstance(image, dict)
+            else locate(image, self.file, context, split)
+        )
+        if not found:
+            picture = absent_picture(str(image), self.file, context)
+        else:
+            context.named[found.path] = self.dataset, key
+            picture, embedded = examined(found, context)
+            if self.document.kind == "image" and key.startswith(f"{self.dataset}:"):
+                self.metadata = with_sidecars(embedded, found, context)
+        if picture:
+            picture.id, picture.step = "" if step is None else str(step), step
+            self.document.pictures.append(picture)
 
     def _text(
-        self, content: str, kind: TextKind, step: int | None, split: str | None, row: Row
+        self, content: str, kind: TextKind, step: int | None, split: str | None, language: str
     ) -> Text:
         identifier = content_id(content if step is None else f"{step} {content}")
-        language = _string(row, "language").lower() or "en"
         self.context.count("repeated texts, kept once", identifier in self.texts)
         text = Text(content, identifier, self.dataset, kind, language, split, step)
         text.origin = self.file.relative
         return self.texts.setdefault(identifier, text)
+
+    def _add_objects(self, objects: Any, split: str | None) -> None:
+        nodes = nodes_of(objects, next(iter(self.document.pictures), None))
+        if self.boxes is None:
+            self.boxes = Graph()
+            self._add_graph(self.boxes, None, split)
+        self.boxes.nodes += nodes
 
     def _add_graph(self, graph: Graph, text: Text | None, split: str | None) -> None:
         graph.source, graph.split, graph.origin = self.dataset, split, self.file.relative
@@ -198,8 +356,12 @@ class _Draft:
 
     def _add_fields(self, row: Row, text: Text | None) -> None:
         for column, cell in row.items():
+            if _holds_bytes(cell) or (isinstance(cell, list) and len(cell) > _LONGEST_LIST):
+                self.context.count(f"cells of {column!r} with bytes or a long list, left out")
+            elif text and column in _CAPTION_NUMBERS and self.part.by_picture:
+                text.extra[column] = cell
             # None stands for a cell that is empty, and removes what an earlier load stored.
-            if (first := self.document.fields.get(column)) is None:
+            elif (first := self.document.fields.get(column)) is None:
                 self.document.fields[column] = None if cell == "" else cell
             elif cell not in (None, "", first):
                 self.context.count(f"rows whose {column!r} differs from their document's first")
@@ -207,4 +369,5 @@ class _Draft:
                     text.extra[column] = cell
 
 
-FORMAT = Format("table", _recognise, each_file(_read))
+FORMAT = Format("table", _recognise, _read)
+WITHOUT_IDS = Format("table-without-ids", has_ids=False)

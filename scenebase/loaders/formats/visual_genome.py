@@ -124,7 +124,7 @@ _decode = msgspec.json.Decoder(_Image).decode
 def _recognise(head: Head) -> bool:
     if head.keys & {"object_id", "relationship_id"} or head.has("region_id", "phrase"):
         return True
-    if head.keys & {"text", "graph", "caption", "scene_graph"}:
+    if head.keys & {"text", "graph", "caption", "scene_graph", "bbox"}:
         return False
     lists = head.keys & {"objects", "attributes", "relationships", "regions"}
     details = head.keys & {"image_id", "names", "object_names", "predicate", "phrase"}

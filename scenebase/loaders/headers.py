@@ -1,0 +1,89 @@
+"""Whether a file is a user's table, and by which test its header is found."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import lru_cache
+
+from scenebase.loaders import containers
+from scenebase.loaders.columns import REMEDY, Columns, is_usual
+from scenebase.loaders.files import InputFile
+from scenebase.loaders.format import Head
+from scenebase.loaders.jsonstream import json_records
+from scenebase.loaders.rows import HeaderTest, find_header
+from scenebase.loaders.split_names import own_split
+from scenebase.schema import InputError
+from scenebase.schema.document import column_name
+
+_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json")
+_COLUMNS_SHOWN = 30
+_MOST_COLUMNS = 500
+
+
+def header_test(
+    file: InputFile, chosen: Mapping[str, list[str]], head: Head | None = None, forced: bool = False
+) -> HeaderTest | None:
+    """The strictest test that one of the file's first rows passes; None if it is no table.
+
+    One known column is enough only where the user has plainly meant the file to be read.
+    """
+    binary = containers.is_binary(file)
+    tabular = binary or file.suffix in _SUFFIXES
+    meant = forced or file.given or file.stem.lower() == "metadata" or bool(own_split(file))
+
+    def columns_of(names: list[str]) -> Columns:
+        return Columns(names[:_MOST_COLUMNS], chosen) if chosen else _columns(tuple(names))
+
+    def has_chosen(names: list[str]) -> bool:
+        return bool(columns_of(names).chosen)
+
+    def has_two(names: list[str]) -> bool:
+        return (columns := columns_of(names)).evidence() >= 2 and columns.holds_something()
+
+    def has_one(names: list[str]) -> bool:
+        columns = columns_of(names)
+        return bool(columns.image) or (meant and columns.holds_something())
+
+    tests = [has_chosen] * bool(chosen) + [is_usual]
+    tests += [has_two] * (tabular or file.suffix == ".txt") + [has_one] * tabular
+    if binary:
+        rows = containers.top_rows(file)
+        return next((test for test in tests if any(map(test, rows))), None)
+    head = head or Head(file)
+    if not head.opening:
+        return next((test for test in tests if find_header(head.lines, test)), None)
+    if head.opening not in ("[{", '{"'):
+        return None
+    if is_usual(map(column_name, head.keys)) and not chosen:
+        return is_usual
+    # A lone object is more often a sidecar or some settings than a row.
+    lone = head.opening == '{"' and file.suffix == ".json" and not head.starts_like(r".*\}\s*\n\{")
+    keys = [] if lone and not chosen else _first_keys(file)
+    return next((test for test in tests if test(keys)), None)
+
+
+def unknown_table(file: InputFile) -> InputError | None:
+    """For a file that looks like a table of unknown columns, the error that lists them."""
+    names: list[str] = []
+    if containers.is_binary(file):
+        names = max(containers.top_rows(file)[:5], key=lambda row: sum(map(bool, row)), default=[])
+    elif file.suffix in _SUFFIXES and (head := Head(file)).opening:
+        names = _first_keys(file) if head.opening == "[{" or file.suffix != ".json" else []
+    elif file.suffix in _SUFFIXES[:2] and "\0" not in head.text:
+        found = find_header(head.lines, lambda row: sum(map(bool, row)) > 1)
+        names = found[2] if found else list(map(column_name, head.lines[:1]))
+    if not (shown := ", ".join([name[:40] for name in names if name][:_COLUMNS_SHOWN])):
+        return None
+    problem = f"it is in no known format, and no column is a text or an image. Its columns: {shown}"
+    return InputError(file, None, problem, REMEDY)
+
+
+@lru_cache(maxsize=256)
+def _columns(names: tuple[str, ...]) -> Columns:
+    return Columns(names[:_MOST_COLUMNS], {})
+
+
+def _first_keys(file: InputFile) -> list[str]:
+    with suppress(InputError, ValueError, RecursionError):
+        for _, raw in json_records(file):
+            return list(map(column_name, containers.json_row(raw)))
+    return []
