@@ -61,7 +61,7 @@ def text(network: NetworkBuilder) -> bytes:
     x = network.lookup(network.tensor("text_model.embeddings.token_embedding.weight"), ids)
     x = network.op("MatMul", network.op("Add", x, positions), encoder.writing)
     x = encoder.finish(encoder.layers(x, last_token_only=True), "final_layer_norm")
-    x = network.linear(network.op("Squeeze", x, [0, 1]), network.affine("text_model.head"))
+    x = network.linear(network.op("Squeeze", x, [0]), network.affine("text_model.head"))
     return network.finish(network.op("LpNormalization", x))
 
 

@@ -37,7 +37,7 @@ class CropEncoder:
         crops: list[Any] = [None] * len(boxes)
         for id in dict.fromkeys(box.picture for box in boxes):
             picture = pictures.get(id, Picture(id))
-            if image := _upright(picture, document.key):
+            if image := readable_photo(picture, document.key):
                 for at, box in enumerate(boxes):
                     if box.picture == id:
                         crops[at] = _crop(image, picture, box)
@@ -61,12 +61,14 @@ class CropEncoder:
         return [np.frombuffer(known[key], np.float32) for key in keys]
 
 
-def _upright(picture: Picture, document: str) -> Image.Image | None:
+def readable_photo(
+    picture: Picture, document: str, longest_side: int | None = None
+) -> Image.Image | None:
     """None for a photo that is missing or unreadable, which is reported."""
     problem = "was not loaded from a file"
     try:
         if picture.path:
-            return open_picture(picture.path)
+            return open_picture(picture.path, longest_side)
     except UnreadablePicture as error:
         problem = f"{error.problem} ({picture.path!r})"
     which = f" of step {picture.id}" if picture.id else ""

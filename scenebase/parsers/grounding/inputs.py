@@ -47,9 +47,15 @@ def boxed_graphs(graphs: Sequence[Graph]) -> list[Graph]:
     return list(map(pooled, [by_text[None]] if None in by_text else by_text.values()))
 
 
-def batch_of(task: str, document: Document, graph: Graph, encoder: CropEncoder) -> GroundingBatch:
+def note_steps(graph: Graph, document: Document) -> Graph:
+    """A box's candidates are the nodes of its own step, so the graph must say which those are."""
     steps = {text.ref: str(text.step) for text in document.texts if text.step is not None}
     graph.extra = {"steps": steps} if steps else {}
+    return graph
+
+
+def batch_of(task: str, document: Document, graph: Graph, encoder: CropEncoder) -> GroundingBatch:
+    note_steps(graph, document)
     asked = list(TASKS[task].cases(graph))
     boxes = {box_key(box): box for case in asked for box in case.boxes}
     crops: dict[str, Any] = dict(

@@ -85,16 +85,20 @@ class SymbolGrounder(BoxParser):
         return node_key(graph.nodes[choice])
 
     def _write(self, graph: Graph, answers: list[tuple[Case, int]]) -> None:
-        drawn = [*graph.boxes, *(box for node in graph.nodes for box in node.boxes)]
-        boxes = {
-            box_key(b): LinkedBox(b.x, b.y, b.width, b.height, b.id, b.picture, b.author)
-            for b in drawn
-        }
-        for node in graph.nodes:
-            node.boxes = []
-        for case, choice in answers:
-            graph.nodes[choice].boxes.append(boxes.pop(case.key))
-        graph.boxes = list(boxes.values())
+        link_boxes(graph, answers)
+
+
+def link_boxes(graph: Graph, answers: list[tuple[Case, int]]) -> None:
+    """Move each case's box to the chosen node, and leave all other boxes unlinked."""
+    drawn = [*graph.boxes, *(box for node in graph.nodes for box in node.boxes)]
+    boxes = {
+        box_key(b): LinkedBox(b.x, b.y, b.width, b.height, b.id, b.picture, b.author) for b in drawn
+    }
+    for node in graph.nodes:
+        node.boxes = []
+    for case, choice in answers:
+        graph.nodes[choice].boxes.append(boxes.pop(case.key))
+    graph.boxes = list(boxes.values())
 
 
 class BoxLinker(BoxParser):

@@ -1,0 +1,66 @@
+"""Looking at photos: the run that makes them searchable, and which of them still lack it."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from scenebase.library.base import select
+from scenebase.library.runs import NameTaken, RunReport, Runs
+from scenebase.schema import Source
+from scenebase.store import Filter, Snapshot
+from scenebase.vision.sight import PARSER
+
+
+class UnseenPhotos(NamedTuple):
+    dataset: str
+    photos: int
+    run: str
+    """The run that `look` would make or bring up to date."""
+
+
+class Looking(Runs):
+    def look(
+        self, dataset: str, on_progress: Callable[[int, int], None] = lambda done, total: None
+    ) -> RunReport:
+        """Make a dataset's photos searchable by what they show, as `load --vision` does.
+
+        This is `predict(parser="vision")` into the dataset's own run, `DATASET-vision` unless it
+        has another. Only new and changed pictures are looked at, and all after a change of model.
+        """
+        run = vision_run(self.snapshot(), dataset)
+        try:
+            return self.predict(dataset, run=run, parser=PARSER, on_progress=on_progress)
+        except NameTaken:
+            return self.predict(
+                dataset, run=run, parser=PARSER, replace=True, on_progress=on_progress
+            )
+
+    def has_photos(self, dataset: str) -> bool:
+        """Whether any of its documents has a picture file for `look` to read."""
+        snapshot = self.snapshot()
+        documents = snapshot.documents(select(snapshot, dataset))
+        return any(picture.path for document in documents for picture in document.pictures)
+
+    def unseen_photos(self, *datasets: str) -> list[UnseenPhotos]:
+        """For these datasets, or for all, the photos that have no text or graph to be found by."""
+        snapshot = self.snapshot()
+        names = datasets or [each.name for each in snapshot.sources() if each.role == "dataset"]
+        counts = ((name, _count_unseen(snapshot, name)) for name in names)
+        return [UnseenPhotos(name, n, vision_run(snapshot, name)) for name, n in counts if n]
+
+
+def vision_run(snapshot: Snapshot, dataset: str) -> str:
+    """The name of the dataset's whole vision run, or else a free name for one."""
+    sources: list[Source] = snapshot.sources()
+    for source in sources:
+        if (source.parser, source.dataset, source.split) == (PARSER, dataset, None):
+            return source.name
+    name = f"{dataset}-{PARSER}"
+    while any(source.name == name for source in sources):
+        name += "-2"
+    return name
+
+
+def _count_unseen(snapshot: Snapshot, dataset: str) -> int:
+    bare = snapshot.undescribed(select(snapshot, dataset))
+    documents = snapshot.documents(Filter(keys=bare))
+    return sum(any(picture.path for picture in document.pictures) for document in documents)

@@ -1,0 +1,1 @@
+"""Fits the small models that ship in `scenebase/vision/model`."""

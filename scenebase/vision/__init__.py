@@ -1,0 +1,1 @@
+"""Pictures to scene graphs and vectors, on ONNX Runtime."""
