@@ -1,6 +1,5 @@
 """Logging a browser in and out."""
 
-import time
 from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
@@ -14,8 +13,7 @@ from scenebase.service.access import Access, Session, Tokens
 from scenebase.service.bodies import json_body
 from scenebase.service.limits import Limits
 from scenebase.service.workers import Workers
-from scenebase.store import sessions
-from scenebase.store.engines.base import Engine
+from scenebase.store.sessions import EndedSessions, now
 
 T = TypeVar("T")
 
@@ -32,6 +30,7 @@ class Login:
     def __init__(self, library: Library, tokens: Tokens, limits: Limits, workers: Workers) -> None:
         self._store, self._tokens = library.store, tokens
         self._limits, self._workers = limits, workers
+        self._ended = EndedSessions(library.store)
 
     def router(self) -> APIRouter:
         router = APIRouter()
@@ -58,7 +57,7 @@ class Login:
         # Once its cookie is replaced, nobody could log the earlier session out.
         await self._end_session(request)
         response = JSONResponse({"access": access, "login": True})
-        cookie = self._tokens.cookie(access, self._store.id, _now())
+        cookie = self._tokens.cookie(access, self._store.id, now())
         secure = request.headers.get("origin", str(request.url)).startswith("https:")
         response.set_cookie(_COOKIE, cookie, httponly=True, samesite="strict", secure=secure)
         return response
@@ -80,18 +79,14 @@ class Login:
 
     async def _open_session(self, request: Request) -> Session | None:
         session = self._tokens.session(request.cookies.get(_COOKIE, ""), self._store.id)
-        if not session or _now() - session.began > _SESSION_MICROSECONDS:
+        if not session or now() - session.began > _SESSION_MICROSECONDS:
             return None
-        return None if await self._in_store(sessions.has_ended, session) else session
+        return None if await self._in_store(self._ended.includes, session) else session
 
     async def _end_session(self, request: Request) -> None:
         if session := await self._open_session(request):
-            await self._in_store(sessions.end, session)
+            await self._in_store(self._ended.add, session)
 
-    async def _in_store(self, action: Callable[[Engine, str, int], T], session: Session) -> T:
-        work = partial(action, self._store.engine, *session)
+    async def _in_store(self, action: Callable[[str, int], T], session: Session) -> T:
+        work = partial(action, *session)
         return await self._workers.run("read", None, self._limits.seconds, work)
-
-
-def _now() -> int:
-    return time.time_ns() // 1000

@@ -9,12 +9,15 @@ export const session = { known: false, access: "none", login: false };
 
 function adopt(state) {
   Object.assign(session, state, { known: true });
-  const logOut = async () => {
-    adopt(await request("logout", {}));
-    go();
-  };
+  const outcome = h("div");
+  const logOut = () =>
+    fill(outcome, async () => {
+      adopt(orThrow(await request("logout", {})));
+      go();
+    });
   put(
     document.querySelector("#session"),
+    outcome,
     session.access === "read" && h("span.badge", "read only"),
     session.login && session.access !== "none" && button("Log out", logOut),
   );

@@ -44,7 +44,12 @@ export async function editorPage(params, annotator, rename, signal) {
     h("a", { href: href("agreement", { document: document.key, with: annotator }) }, "Agreement"),
   ];
   return [
-    heading(`Annotate ${document.key}`, about, field("Start from", chooser.menu)),
+    heading(
+      `Annotate ${document.key}`,
+      about,
+      field("Start from", chooser.menu),
+      deleteButton(saver),
+    ),
     chooser.notice,
     saver.offers,
     workspace(document, target, draft, save, signal),
@@ -93,24 +98,27 @@ function workspace(document, { kind, text }, draft, save, signal) {
   return root;
 }
 
+function deleteButton(saver) {
+  const { draft, target } = saver;
+  const question = `Delete ${target.annotator}'s saved annotation?`;
+  const remove = () => confirm(question) && saver.remove(blankGraph(target.kind));
+  const element = button("Delete annotation", remove);
+  follow(saver, () => (element.hidden = session.access !== "write" || !draft.branch.key));
+  return element;
+}
+
 function saveBar(saver, save) {
   const { draft } = saver;
-  const mayWrite = session.access === "write";
   const [undo, redo] = [button("Undo", () => draft.undo()), button("Redo", () => draft.redo())];
-  const remove = button("Delete annotation", () => {
-    if (confirm(`Delete ${saver.target.annotator}'s saved annotation?`))
-      saver.remove(blankGraph(saver.target.kind));
-  });
-  const refresh = () => {
-    [undo.disabled, redo.disabled] = [!draft.past.length, !draft.future.length];
-    remove.hidden = !mayWrite || !draft.branch.key;
-  };
+  follow(
+    saver,
+    () => ([undo.disabled, redo.disabled] = [!draft.past.length, !draft.future.length]),
+  );
+  const primary = button("Save", save, { class: "primary", disabled: session.access !== "write" });
+  return h("div.savebar", saver.messages, h("div.tools", primary, undo, redo, saver.status));
+}
+
+function follow(saver, refresh) {
   saver.addEventListener("change", refresh);
   refresh();
-  const saveButton = button("Save", save, { class: "primary", disabled: !mayWrite });
-  return h(
-    "div.savebar",
-    saver.messages,
-    h("div.tools", saveButton, undo, redo, saver.status, remove),
-  );
 }
