@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from pathlib import Path
 
 from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.files import PICTURE_SUFFIXES, InputFile, file_at
@@ -71,20 +72,27 @@ def on_disk(file: InputFile, context: LoadContext) -> str:
         content = stream.read(_MAX_PICTURE)
     if len(content) == _MAX_PICTURE:
         raise BadRecord(f"{file.name} is larger than {_MAX_PICTURE >> 20} MB", "Unpack it first.")
-    folder = (context.options.pictures or cache_folder() / "pictures").absolute()
+    target = keep_copy(
+        content, file.suffix, context.options.pictures or cache_folder() / "pictures"
+    )
+    context.count("pictures unpacked from archives", file.path not in context.used)
+    context.used.add(file.path)
+    return str(target)
+
+
+def keep_copy(content: bytes, suffix: str, folder: Path) -> Path:
+    """A lasting file for a picture that has none, named by its content."""
     digest = hashlib.sha256(content).hexdigest()[:32]
-    target = folder / digest[:2] / f"{digest}{file.suffix}"
+    target = folder.absolute() / digest[:2] / f"{digest}{suffix}"
     if not target.exists():
         try:
             with atomic_write(target) as draft:
                 draft.write_bytes(content)
         except OSError as error:
             raise ScenebaseError(
-                f"{file} cannot be unpacked into {folder}: {error.strerror}. Make room there."
+                f"A picture cannot be copied into {folder}: {error.strerror}. Make room there."
             ) from error
-    context.count("pictures unpacked from archives", file.path not in context.used)
-    context.used.add(file.path)
-    return str(target)
+    return target
 
 
 def examined(file: InputFile, context: LoadContext) -> tuple[Picture | None, Metadata]:
