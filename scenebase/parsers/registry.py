@@ -110,9 +110,10 @@ SPECS = {
             [{"epochs": 36}],
         ),
     ),
-    "grounding": _of_boxes("SymbolGrounder", "GroundingTask"),
+    "grounding": _of_boxes("SymbolGrounder", "GroundingTask", "vision.grounder:ZeroShotGrounder"),
     "linking": _of_boxes("BoxLinker", "LinkingTask"),
     "events": _of_boxes("EventReader", "EventTask"),
+    "vision": ParserSpec(unit="picture", pretrained="vision.parser:VisionParser"),
 }
 
 
