@@ -45,15 +45,17 @@ export function card(document, { boxes = [], words = [], address, actions, detai
   return element;
 }
 
-/** A page of documents in load order. Those without a photo come with their `boxes`. */
-export async function browse(filter, after) {
+/** A page of documents, in load order or by a field. Those without a photo have their `boxes`. */
+export async function browse(filter, after, { sort, descending = false } = {}) {
   const { documents } = await ask(
-    `query ($filter: Filter, $after: String) {
-      documents(filter: $filter, first: ${CARDS}, after: $after) {
+    `query ($filter: Filter, $after: String, $sort: String, $descending: Boolean!) {
+      documents(
+        filter: $filter, first: ${CARDS}, after: $after, sort: $sort, descending: $descending
+      ) {
         totalCount ${PAGE_INFO} nodes { ${CARD} }
       }
     }`,
-    { filter, after },
+    { filter, after, sort, descending },
   );
   const bare = documents.nodes.filter(({ pictures }) => !pictures.some((picture) => picture.src));
   if (bare.length) {
