@@ -11,8 +11,8 @@ from scenebase.library.editing import Editing
 from scenebase.library.exporting import Exporting
 from scenebase.library.given_runs import GivenRuns
 from scenebase.library.loading import Loading
+from scenebase.library.looking import Looking
 from scenebase.library.recipes import Recipes
-from scenebase.library.runs import Runs
 from scenebase.library.scoring.api import Scoring
 from scenebase.library.search.api import Searching
 from scenebase.library.tables import Tables
@@ -29,7 +29,7 @@ class Library(
     Browsing,
     Editing,
     Exporting,
-    Runs,
+    Looking,
     GivenRuns,
     Tables,
     Scoring,
