@@ -43,6 +43,9 @@ class Filter:
     fields: list[FieldValue] | None = strawberry.field(
         default=None, description="Values of the document's own fields."
     )
+    where: list[str] | None = strawberry.field(
+        default=None, description="Conditions on fields, such as `year=2016..2018`."
+    )
 
 
 def selection(info: Info, given: Filter | None, model: type) -> store.Filter:
@@ -53,7 +56,7 @@ def selection(info: Info, given: Filter | None, model: type) -> store.Filter:
         raise schema.ScenebaseError("Only texts can be filtered by language.")
     for listed in (given.keys, given.documents):
         info.context.limits.check("page_size", len(listed or ()))
-    fields = conditions_of(info, given.fields)
+    fields = conditions_of(info, given.fields, given.where)
     others = {name: getattr(given, name) for name in ("keys", "documents", "kind", "language")}
     return select(
         info.context.snapshot, given.dataset, given.run, given.split, fields=fields, **others
