@@ -17,6 +17,18 @@ from scenebase.loaders import LoadReport
 _IGNORED_SHOWN = 10
 
 
+def _columns(
+    context: click.Context, option: click.Parameter, pairs: tuple[str, ...]
+) -> dict[str, list[str]]:
+    columns: dict[str, list[str]] = {}
+    for pair in pairs:
+        role, _, name = (part.strip() for part in pair.partition("="))
+        if not name:
+            raise click.BadParameter(f"{pair!r} is not like text=description.")
+        columns.setdefault(role.lower(), []).append(name)
+    return columns
+
+
 @click.command()
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @click.option("--dataset", help="The dataset's name, in place of the corpus's or the file's.")
@@ -24,7 +36,19 @@ _IGNORED_SHOWN = 10
 @click.option("--split", help="The split that everything read is in.")
 @click.option("--format", help="The format, when the content does not show it.")
 @click.option("--skip-bad", is_flag=True, help="Load the rest when a record is malformed.")
-@click.option("--replace", is_flag=True, help="Replace another run of the same name.")
+@click.option(
+    "--replace", is_flag=True, help="Replace what another file stored, or another run of that name."
+)
+@click.option("--prune", is_flag=True, help="Remove the documents that the files no longer have.")
+@click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="ROLE=NAME",
+    callback=_columns,
+    help="The column of a table that is its id, image, text, graph, objects, split or language.",
+)
+@click.option("--location", is_flag=True, help="Keep where photos were taken, as fields.")
 @click.option(
     "--threshold",
     type=click.FloatRange(0, 1),
@@ -45,7 +69,8 @@ def load(paths: tuple[str, ...], store: str | None, as_json: bool, **options: An
             "datasets": list(report.files),
             "counts": dict(report.counts),
         }
-        print_json(names | {"skipped": report.skipped, "ignored": report.ignored})
+        told = {"skipped": report.skipped, "ignored": report.ignored}
+        print_json(names | told | {"missing": report.missing, "notes": [*report.notes.values()]})
     else:
         note_load(report, options["run"])
         print_counts(report.counts)
@@ -56,6 +81,8 @@ def note_load(report: LoadReport, run: str | None = None) -> None:
         note(f"Skipped {message}")
     for path in report.ignored[:_IGNORED_SHOWN]:
         note(f"Passed over {path}: it is in no known format.")
+    for message in report.notes.values():
+        note(message)
     target = f"the run {run}" if run else ", ".join(report.files)
     changed = any(label.endswith(("added", "changed", "removed")) for label in report.counts)
     note(f"Loaded into {target}." if changed else f"No document of {target} changed.")

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from scenebase import loaders
 from scenebase.library.base import LibraryBase, select
+from scenebase.library.ownership import ledger
+from scenebase.loaders.writing import format_of
 from scenebase.schema import Document, Record, ScenebaseError
 from scenebase.store import Filter, Snapshot
 from scenebase.store.transaction import DERIVED_LOOKUPS
@@ -37,7 +39,9 @@ class Exporting(LibraryBase):
         snapshot = self.snapshot()
         selection = select(snapshot, dataset, run, split, keys=documents)
         total = snapshot.count(Document, selection)
-        loaders.write(format, _records(snapshot, selection, total), path, table=table)
+        format = format or format_of(path)
+        records = _records(snapshot, selection, total, is_dump=format == "jsonl")
+        loaders.write(format, records, path, table=table)
         return total
 
     def backup(self, target: str | os.PathLike[str], *, replace: bool = False) -> int:
@@ -45,14 +49,19 @@ class Exporting(LibraryBase):
         return self.export(target, format="jsonl", replace=replace)
 
 
-def _records(snapshot: Snapshot, selection: Filter, total: int) -> Iterator[Record]:
+def _records(snapshot: Snapshot, selection: Filter, total: int, is_dump: bool) -> Iterator[Record]:
     chosen = snapshot.source(selection.source) if selection.source else None
     # A run's graphs come with the texts that they describe, but without the gold graphs.
     dataset = chosen and (chosen.dataset or chosen.name)
     yield from (s for s in snapshot.sources() if not chosen or s.name in (dataset, chosen.name))
     for lookup in snapshot.lookups(selection.source):
-        if not lookup.name.startswith(DERIVED_LOOKUPS):
+        if not lookup.name.startswith((DERIVED_LOOKUPS, ledger.PREFIX)):
             yield lookup
+    if is_dump:
+        # Only what it says of these documents: deleted ones and others are not named.
+        keys = set(snapshot.document_keys(selection))
+        for source in [chosen] if chosen else snapshot.sources():
+            yield from ledger.Ledger(source.name, snapshot).lookups(keys)
     documents = selected_documents(snapshot, selection)
     yield from progress(documents, label="Exporting", unit="documents", total=total)
 

@@ -2,17 +2,25 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace as changed
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 from scenebase import loaders
 from scenebase.library.base import LibraryBase, collector_paused, select
+from scenebase.library.ownership import ledger
+from scenebase.library.ownership.books import Books
+from scenebase.library.ownership.reloading import Reload
+from scenebase.library.ownership.rule import OwnershipRule
+from scenebase.library.ownership.versions import FileNames, is_below
 from scenebase.library.predictions import load_run
 from scenebase.library.runs import claim_run
 from scenebase.loaders import LoadReport, ReadOptions
-from scenebase.schema import Document, Lookup, Record, ScenebaseError, Source
+from scenebase.loaders.containers import is_table_in_memory
+from scenebase.loaders.format import Part
+from scenebase.schema import Document, Lookup, ScenebaseError, Source
 from scenebase.schema.checks import check_name
 from scenebase.store import Filter, WriteTransaction
 from scenebase.support.progress import progress
@@ -21,36 +29,42 @@ from scenebase.support.progress import progress
 class Loading(LibraryBase):
     def load(
         self,
-        *paths: str | os.PathLike[str],
+        *paths: str | os.PathLike[str] | Any,
         dataset: str | None = None,
         run: str | None = None,
         split: str | None = None,
         format: str | None = None,
         skip_bad: bool = False,
         replace: bool = False,
+        prune: bool = False,
         threshold: float | None = None,
+        columns: Mapping[str, str | Sequence[str]] | None = None,
+        location: bool = False,
     ) -> LoadReport:
-        """Import files, folders and archives: all of them or, after an error, nothing.
+        """Import files, folders, archives, data frames and Arrow tables: all of them or, after an
+        error, nothing.
 
-        With `run`, their graphs are predictions for `dataset`. `replace` lets them take the place
-        of another run of that name.
+        Loading a file again updates what it stored, and `prune` removes the documents that it no
+        longer has. `replace` lets a file take the place of what another stored. With `run`, the
+        graphs are predictions for `dataset`, and `replace` applies to another run of that name.
+        `columns` says which of a table's columns is its `text`, `image` or `id`. `location` keeps
+        where photos were taken.
         """
         if not paths:
             raise ScenebaseError("There is nothing to load. Name a file, a folder or an archive.")
         for name in filter(None, (dataset, run)):
             check_name(name)
-        options = ReadOptions(
-            dataset, format, split, skip_bad, threshold, self.store.engine.pictures
-        )
+        options = ReadOptions(dataset, format, split, skip_bad, threshold, self.store.pictures)
+        options = changed(options, columns=columns or {}, location=location)
         report = LoadReport()
-        files = [os.fspath(path) for path in paths]
+        inputs = list(map(_checked, paths))
         with collector_paused(), self.store.write() as work:
             if run:
                 dataset = dataset or _only_dataset(work)
                 select(work.view(), dataset, split=split)
-                load_run(work, files, changed(options, dataset=dataset), report, run, replace)
+                load_run(work, inputs, changed(options, dataset=dataset), report, run, replace)
             else:
-                _DatasetLoad(work, options, report, replace).run(files)
+                _DatasetLoad(work, inputs, options, report, replace).run(prune)
         report.counts.update(work.counts)
         return report
 
@@ -62,6 +76,17 @@ class Loading(LibraryBase):
                 "or merge the backup into this one with `load`."
             )
         return self.load(backup, format="jsonl")
+
+
+def _checked(given: object) -> Any:
+    if isinstance(given, str | os.PathLike):
+        return os.fspath(given)
+    if not is_table_in_memory(given):
+        raise ScenebaseError(
+            f"A {type(given).__name__} cannot be loaded. Give paths, each as an argument of its "
+            "own, or a pandas or Polars data frame, or an Arrow table."
+        )
+    return given
 
 
 def _only_dataset(work: WriteTransaction) -> str:
@@ -76,36 +101,50 @@ def _only_dataset(work: WriteTransaction) -> str:
 
 class _DatasetLoad:
     def __init__(
-        self, work: WriteTransaction, options: ReadOptions, report: LoadReport, replace: bool
+        self,
+        work: WriteTransaction,
+        inputs: list[Any],
+        options: ReadOptions,
+        report: LoadReport,
+        replace: bool,
     ) -> None:
-        self._work, self._options, self._report, self._replace = work, options, report, replace
-        self._before = work.view()
+        self._work, self._inputs, self._report, self._replace = work, inputs, report, replace
+        self._before = before = work.view()
+        self._options = changed(options, loaded_before={s.name: s.paths for s in before.sources()})
         self._lookups: dict[tuple[str, str], Lookup] = {}
         self._newly_listed: dict[str, set[str]] = defaultdict(set)
-        self._dumped_sources: set[str] = set()
-        # For datasets of files that users edit: what the files hold now, by document.
-        self._restated: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-        self._edited = {s.name for s in self._before.sources() if s.settings.get("own_files")}
+        names = FileNames(Path(each).expanduser() for each in inputs if isinstance(each, str))
+        self._books = Books(before, names, replace)
+        self._rule = OwnershipRule(work, before, self._books, names, options, report, replace)
 
-    def run(self, paths: list[str]) -> None:
-        records: Iterable[Record] = loaders.read(paths, self._options, self._report)
+    def run(self, prune: bool) -> None:
+        records: Iterable[Any] = loaders.read_parts(self._inputs, self._options, self._report)
         with progress(records, label="Loading", unit="records") as bar:
-            for are_documents, group in groupby(bar, lambda record: isinstance(record, Document)):
-                if are_documents:
-                    self._work.put(map(self._prepared, group))
+            for are_parts, group in groupby(bar, lambda record: isinstance(record, Part)):
+                if are_parts:
+                    self._rule.put(map(self._with_listed_split, group))
                 else:
                     for record in group:
                         self._take(record)
         self._apply_split_lists()
-        self._drop_what_files_dropped()
         for lookup in self._lookups.values():
             if lookup.entries:
                 self._work.put_lookup(lookup)
+        read = dict(self._report.counts)
+        for name in self._rule.dumped & self._books.keys():
+            self._books[name].ledger.save(self._work)
         for name, files in self._report.files.items():
-            if name not in self._dumped_sources:
-                self._note_provenance(name, [path for path, _ in files])
+            if name not in self._rule.dumped:
+                self._note_provenance(name, [path for path, _ in files], read)
+                reload = Reload(self._work, self._before, self._books[name], self._report, prune)
+                if missing := reload.finish():
+                    self._report.missing[name] = missing
+        _advise(self._report, prune)
 
     def _take(self, record: Source | Lookup) -> None:
+        if isinstance(record, Lookup) and record.name.startswith(ledger.PREFIX):
+            self._books[record.source].ledger.add(record)
+            return
         if isinstance(record, Lookup):
             entries = self._lookup(record.source, record.name).entries
             if record.name == "splits":
@@ -114,7 +153,7 @@ class _DatasetLoad:
                 )
             entries.update(record.entries)
             return
-        self._dumped_sources.add(record.name)
+        self._rule.dumped.add(record.name)
         if record.role == "run":
             same = self._before.find_source(record.name) == record
             claim_run(self._work, self._before, record, continues=same, replace=self._replace)
@@ -127,14 +166,13 @@ class _DatasetLoad:
             self._lookups[source, name] = stored or Lookup(source, name)
         return self._lookups[source, name]
 
-    def _prepared(self, part: Document) -> Document:
-        for dataset, split in part.datasets.items():
+    def _with_listed_split(self, part: Part) -> Part:
+        document = part.document
+        for dataset, split in document.datasets.items():
             if split is None:
-                part.datasets[dataset] = self._lookup(dataset, "splits").entries.get(part.key)
-            if dataset in self._edited:
-                kept = self._restated[dataset][part.key]
-                kept.update(text.ref for text in part.texts)
-                kept.update(graph.ref for graph in part.graphs)
+                document.datasets[dataset] = self._lookup(dataset, "splits").entries.get(
+                    document.key
+                )
         return part
 
     def _apply_split_lists(self) -> None:
@@ -144,44 +182,46 @@ class _DatasetLoad:
             listed = self._work.view().documents(Filter(keys=list(keys), source=dataset))
             self._work.put(Document(each.key, {dataset: splits[each.key]}) for each in listed)
 
-    def _drop_what_files_dropped(self) -> None:
-        for dataset, restated in self._restated.items():
-            origins = self._report.origins.get(dataset, ())
-            for key, held, reviser in self._work.revise(list(restated)):
-                kept = {f"{key}#{ref}" for ref in restated[key]}
-                removals = (held.graphs, reviser.remove_graph), (held.texts, reviser.remove_text)
-                for revisions, remove in removals:
-                    for old in list(revisions.values()):
-                        if old.source == dataset and old.origin in origins and old.key not in kept:
-                            remove(old.key)
-
     def _dataset(self, name: str) -> Source | None:
         earlier = self._before.find_source(name)
         if earlier and earlier.role == "run":
             raise ScenebaseError(f"{name!r} is the name of a run. Name the dataset with --dataset.")
         return earlier
 
-    def _note_provenance(self, name: str, paths: list[str]) -> None:
+    def _note_provenance(self, name: str, paths: list[str], read: dict[str, int]) -> None:
         earlier = self._dataset(name) or Source(name)
-        paths = [str(Path(path).resolve()) for path in paths]
-        if name in self._edited and not self._options.dataset:
+        paths = [str(Path(path).resolve()) for path in paths if Path(path).exists()]
+        if earlier.settings.get("own_files") and not (self._options.dataset or self._replace):
             _refuse_namesake(earlier, paths)
+        successions = self._books[name].versions.successions.values()
+        moved = {each.old for each in successions if each.certain or each.items["agreed"]}
         own_files = {"own_files": True} if name in self._report.origins else {}
         self._work.put_source(
             Source(
                 name,
-                paths=list(dict.fromkeys([*earlier.paths, *paths])),
-                report=dict(self._report.counts),
+                paths=list(dict.fromkeys([*(p for p in earlier.paths if p not in moved), *paths])),
+                report=read,
                 settings=earlier.settings | own_files,
             )
         )
 
 
 def _refuse_namesake(earlier: Source, paths: list[str]) -> None:
-    """Two folders' `captions.csv` would otherwise meet by id, and overwrite one another."""
-    if set(paths).isdisjoint(earlier.paths):
+    """Two folders' `captions.csv` get one name for their dataset without anyone meaning it."""
+    if not any(is_below(a, b) or is_below(b, a) for a in paths for b in earlier.paths):
         for other in filter(os.path.exists, earlier.paths):
             raise ScenebaseError(
                 f"{paths[0]}: the dataset {earlier.name} was loaded from another place, {other}. "
-                f"Say --dataset {earlier.name} to update it, or give --dataset another name."
+                f"Give --dataset another name to keep them apart, say --dataset {earlier.name} to "
+                "join them, or say --replace if this is a new version of that."
             )
+
+
+def _advise(report: LoadReport, prune: bool) -> None:
+    if prune and report.skipped:
+        report.notes["prune"] = "Something was skipped, so nothing was pruned."
+    for name, count in report.missing.items():
+        report.counts["documents no longer in their files"] += count
+        some = f"{count:,} documents of {name} are" if count > 1 else f"1 document of {name} is"
+        advice = f"Load again with --prune to remove {'them' if count > 1 else 'it'}."
+        report.notes[f"missing from {name}"] = f"{some} no longer in the files loaded. {advice}"

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 from scenebase.loaders.options import LoadReport, ReadOptions
 
 if TYPE_CHECKING:
-    from scenebase.loaders.reading import read
+    from scenebase.loaders.reading import read, read_parts
     from scenebase.loaders.registry import FORMATS
     from scenebase.loaders.writing import write
 
-__all__ = ["FORMATS", "LoadReport", "ReadOptions", "read", "write"]
+__all__ = ["FORMATS", "LoadReport", "ReadOptions", "read", "read_parts", "write"]
 
-_HOMES = {"FORMATS": "registry", "read": "reading", "write": "writing"}
+_HOMES = {"FORMATS": "registry", "read": "reading", "read_parts": "reading", "write": "writing"}
 
 
 def __getattr__(name: str) -> Any:

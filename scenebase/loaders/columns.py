@@ -112,11 +112,11 @@ class Columns:
         corners = [by_plain[name] for name in _CORNERS if name in by_plain]
         self.box = label + corners if len(label + corners) == 5 else []
 
-    def evidence(self) -> int:
-        """How many kinds of thing the columns hold: 2 makes a table, and 1 may."""
-        images = self.image or self.other_images
-        kinds = [self.id, images, self.texts, self.graph, self.box or self.objects]
-        return sum(map(bool, kinds)) + bool(self.chosen)
+    def kinds(self) -> list[str]:
+        """The kinds of thing that the columns hold. Two make a table, and one may."""
+        held = {"ids": self.id, "images": self.image or self.other_images, "texts": self.texts}
+        held |= {"graphs": self.graph, "boxes": self.box or self.objects}
+        return [kind for kind, columns in held.items() if columns]
 
     def holds_something(self) -> bool:
         return bool(self.image or self._sure_images or self.texts or self.graph)

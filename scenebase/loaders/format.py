@@ -1,7 +1,7 @@
 """What a format is, and the start of a file, by which one is recognised."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -62,8 +62,10 @@ class Part:
     """Whether its key comes from its picture, so that any document of that picture is the same."""
     by_position: bool = False
     """Whether its key stands for no more than a place in the file."""
-    former_key: str | None = None
-    """Its key in a store that read the file without knowing its corpus."""
+    former_keys: tuple[str, ...] = ()
+    """The keys that an earlier load of the file may have given it."""
+    default_fields: Collection[str] = ()
+    """The fields that come from a photo's metadata, and give way to those of any other file."""
     graph_files: dict[str, InputFile] = field(default_factory=dict)
     """For a graph that several files make up, the file of each of its `parts`."""
 

@@ -37,7 +37,7 @@ def header_test(
         return bool(columns_of(names).chosen)
 
     def has_two(names: list[str]) -> bool:
-        return (columns := columns_of(names)).evidence() >= 2 and columns.holds_something()
+        return len((columns := columns_of(names)).kinds()) >= 2 and columns.holds_something()
 
     def has_one(names: list[str]) -> bool:
         columns = columns_of(names)

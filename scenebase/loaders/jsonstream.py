@@ -2,15 +2,17 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
-from typing import IO
+from typing import IO, TypeVar
 
 import msgspec
 
 from scenebase.loaders.files import InputFile
 from scenebase.schema import InputError
+
+T = TypeVar("T")
 
 MAX_RECORD = 256 << 20
 _CHUNK = 1 << 20
@@ -168,3 +170,24 @@ def json_members(file: InputFile) -> Iterator[tuple[str, str, bytes]]:
 def json_whole(file: InputFile) -> bytes:
     with json_stream(file) as stream:
         return stream.value()
+
+
+def whole_number_decoder(kind: type[T], strict: bool = True) -> Callable[[bytes | str], T]:
+    """Decodes a record, also one from a data frame or spreadsheet that has `1.0` for `1`."""
+    decode = msgspec.json.Decoder(kind, strict=strict).decode
+    untyped = msgspec.json.Decoder(float_hook=_whole_if_possible).decode
+
+    def decoded(raw: bytes | str) -> T:
+        try:
+            return decode(raw)
+        except msgspec.ValidationError as error:
+            if "got `float`" not in str(error):
+                raise
+            return msgspec.convert(untyped(raw), kind, strict=strict)
+
+    return decoded
+
+
+def _whole_if_possible(digits: str) -> int | float:
+    number = float(digits)
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number

@@ -44,6 +44,8 @@ class LoadReport:
     """For each dataset, the given paths that fed it, each with a format found there."""
     origins: dict[str, set[str]] = field(default_factory=dict)
     """For each dataset, the `origin` of every user's file that was read whole."""
+    missing: dict[str, int] = field(default_factory=dict)
+    """For each dataset, how many of its documents came from these files and are not in them now."""
     found: set[str] = field(default_factory=set)
     """The path of every file at or below the given paths."""
     incomplete: set[str] = field(default_factory=set)

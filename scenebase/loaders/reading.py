@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from scenebase.loaders import containers
-from scenebase.loaders.columns import chosen_columns
+from scenebase.loaders.columns import Columns, chosen_columns
 from scenebase.loaders.context import LoadContext
 from scenebase.loaders.files import PICTURE_SUFFIXES, InputFile, find_files
 from scenebase.loaders.format import Format, Head, Part, Records
@@ -58,9 +59,16 @@ def read_parts(paths: Paths, options: ReadOptions, report: LoadReport) -> Record
 def _add_table(file: InputFile, context: LoadContext) -> None:
     if not context.options.dataset:
         raise ScenebaseError('A table in memory has no name. Say dataset="NAME".')
-    if not header_test(file, chosen_columns(context.options.columns)):
+    if not header_test(file, chosen := chosen_columns(context.options.columns)):
         raise unknown_table(file) or ScenebaseError("The table has no columns. Add id and text.")
-    context.files.setdefault("table", []).append(file)
+    # A later table with the same kinds of column is taken for a new version of this one.
+    tables = context.files.setdefault("table", [])
+    kinds = Columns(containers.top_rows(file)[0], chosen).kinds()
+    name = f"table of {', '.join(kinds)}" + f" for {context.options.split}" * bool(
+        context.options.split
+    )
+    path = Path.cwd() / (name + f" ({len(tables) + 1})" * bool(tables)).replace("/", " ")
+    tables.append(replace(file, path=str(path), root=path))
 
 
 def _locate(path: str | Path) -> Path:

@@ -12,6 +12,10 @@ _BY_SUFFIX = {".gv": "dot"} | {
 }
 
 
+def format_of(target: Path) -> str:
+    return _BY_SUFFIX.get(Path(target.name.lower().removesuffix(".gz")).suffix, "jsonl")
+
+
 def write(
     format: str | None, records: Iterable[Record], target: str | Path, *, table: str | None = None
 ) -> None:
@@ -20,7 +24,7 @@ def write(
     Without a `format` the target's suffix chooses. `table` is the layout of a CSV or Parquet file.
     """
     path = Path(target)
-    format = format or _BY_SUFFIX.get(Path(path.name.lower().removesuffix(".gz")).suffix, "jsonl")
+    format = format or format_of(path)
     if table and format not in TABLE_FORMATS:
         raise ScenebaseError(f"A table is written as {', '.join(TABLE_FORMATS)}. Name such a file.")
     try:

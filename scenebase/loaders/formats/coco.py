@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -13,7 +14,7 @@ from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.files import InputFile, root_name
 from scenebase.loaders.format import Format, Head, Part, Records
 from scenebase.loaders.formats.visual_genome import PARAGRAPHS, paragraph_text
-from scenebase.loaders.jsonstream import json_stream
+from scenebase.loaders.jsonstream import json_stream, whole_number_decoder
 from scenebase.loaders.keys import corpus_key, document_key
 from scenebase.loaders.named_pictures import PictureIds
 from scenebase.loaders.photos import absent_picture, examined, locate, on_disk
@@ -56,8 +57,8 @@ class _Category(Struct, gc=False):
     name: str
 
 
-_DECODERS = {
-    key: msgspec.json.Decoder(kind, strict=False).decode
+_DECODERS: dict[str, Callable[[bytes], Any]] = {
+    key: whole_number_decoder(kind, strict=False)
     for key, kind in {"images": _Image, "annotations": _Annotation, "categories": _Category}.items()
 }
 
@@ -160,7 +161,8 @@ def _read_file(file: InputFile, home: str | None, ids: PictureIds, context: Load
             else:
                 own = ids.of(image_id, _path_of(image, file, context), file)
                 document.key = document_key(dataset, own if image.file_name else image_id)
-                part = Part(document, file, by_picture=True, former_key=f"coco:{image_id}")
+                part = Part(document, file, by_picture=ids.clash)
+                part.former_keys = document_key(dataset, image_id), f"coco:{image_id}"
                 _add_own_picture(document, image, file, context)
             annotations = contents.annotations.get(image_id, [])
             document.texts = list(_captions(annotations, dataset, home))

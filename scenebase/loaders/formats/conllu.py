@@ -6,7 +6,7 @@ from pathlib import Path
 
 from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.files import InputFile, root_name
-from scenebase.loaders.format import Format, Head
+from scenebase.loaders.format import Format, Head, Part
 from scenebase.loaders.keys import document_key
 from scenebase.loaders.output import graphs_in, output
 from scenebase.loaders.tokens import blocks, check_numbering, governor, joined, row, ten_columns
@@ -22,7 +22,7 @@ def _recognise(head: Head) -> bool:
     return re.match(r"(1|1-\d+|0\.1)(\t[^\t]*){9}\s*$", first) is not None
 
 
-def _read(files: list[InputFile], context: LoadContext) -> Iterator[Record]:
+def _read(files: list[InputFile], context: LoadContext) -> Iterator[Part]:
     seen: set[tuple[str, str, str]] = set()
     for file in files:
         dataset, split = context.dataset(root_name(file.root), file), context.split(file)
@@ -33,7 +33,7 @@ def _read(files: list[InputFile], context: LoadContext) -> Iterator[Record]:
                 with context.guard(file, f"line {block[0][0]}"):
                     name, text, graph = _sentence(block)
                     # A bare number tells sentences apart only within their file.
-                    if not name or name.isdecimal():
+                    if by_position := not name or name.isdecimal():
                         name = f"{file.stem}-{name or number}"
                     if (dataset, name, language) in seen:
                         name = f"{file.relative}-{number}"
@@ -41,9 +41,9 @@ def _read(files: list[InputFile], context: LoadContext) -> Iterator[Record]:
                     seen.add((dataset, name, language))
                     text.id, text.dataset, text.language = language, dataset, language
                     graph.source, graph.text = dataset, text.ref
-                    yield Document(
-                        document_key(dataset, name), {dataset: split}, [], [text], [graph]
-                    )
+                    key = document_key(dataset, name or "")
+                    document = Document(key, {dataset: split}, [], [text], [graph])
+                    yield Part(document, file, by_position=by_position)
 
 
 def _sentence(block: list[tuple[int, str]]) -> tuple[str | None, Text, Graph]:

@@ -6,10 +6,10 @@ import msgspec
 
 from scenebase.loaders.context import LoadContext
 from scenebase.loaders.files import InputFile
-from scenebase.loaders.format import Format, Head, each_file
+from scenebase.loaders.format import Format, Head, Part, each_file
 from scenebase.loaders.jsonstream import json_records
 from scenebase.loaders.spelling import spelled_graph
-from scenebase.schema import Document, Record, Text
+from scenebase.schema import Document, Text
 from scenebase.schema.document import content_id
 
 
@@ -27,7 +27,7 @@ def _recognise(head: Head) -> bool:
     }
 
 
-def _read(file: InputFile, context: LoadContext) -> Iterator[Record]:
+def _read(file: InputFile, context: LoadContext) -> Iterator[Part]:
     dataset, split = context.dataset("discosg", file), context.split(file)
     seen: dict[str, int] = {}
     for number, (place, raw) in enumerate(json_records(file), 1):
@@ -39,9 +39,10 @@ def _read(file: InputFile, context: LoadContext) -> Iterator[Record]:
             seen[text.id] = seen.get(text.id, 0) + 1
             identifier = text.id if seen[text.id] == 1 else f"{text.id}-{seen[text.id]}"
             context.count("repeated captions, kept apart", seen[text.id] > 1)
-            yield Document(
+            document = Document(
                 f"discosg:{identifier}", {dataset: split}, [], [text], [graph], {"record": number}
             )
+            yield Part(document, file, by_position=True)
 
 
 FORMAT = Format("discosg", _recognise, each_file(_read))

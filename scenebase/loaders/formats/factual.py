@@ -28,14 +28,14 @@ def _recognise(head: Head) -> bool:
 
 
 def _read(files: list[InputFile], context: LoadContext) -> Iterator[Record]:
-    seen: set[tuple[str, str, str]] = set()
+    seen: dict[tuple[str, str, str], InputFile] = {}
     for file in files:
         with context.guard(file):
             yield from _read_file(file, context, seen)
 
 
 def _read_file(
-    file: InputFile, context: LoadContext, seen: set[tuple[str, str, str]]
+    file: InputFile, context: LoadContext, seen: dict[tuple[str, str, str], InputFile]
 ) -> Iterator[Document]:
     # A caption may hold a time or a score, so one mark is not enough to tell the form by.
     head = Head(file).text
@@ -53,10 +53,13 @@ def _read_file(
             region = identifier = whole_id(row.pop("region_id"))
             text = Text(row.pop("caption"), region, dataset, "phrase", split=split)
             repeats = 1
-            while (dataset, key, identifier) in seen:
+            # The corpus repeats a few ids. A file of no other split is left to contradict this one.
+            while (other := seen.get((dataset, key, identifier))) and (
+                other is file or (split and context.split(other) not in (None, split))
+            ):
                 repeats += 1
                 identifier = f"{region}-{repeats}"
-            seen.add((dataset, key, identifier))
+            seen[dataset, key, identifier] = file
             text.extra = {column: cell for column, cell in row.items() if cell}
             if repeats > 1:
                 context.count("repeated region ids, kept apart")

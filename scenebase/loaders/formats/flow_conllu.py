@@ -8,7 +8,7 @@ from scenebase.lexicon.language import language_of
 from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.files import InputFile
 from scenebase.loaders.flows import FlowBuilder, Token, first_tokens, tagged_tokens
-from scenebase.loaders.format import Format, Head, each_file
+from scenebase.loaders.format import Format, Head, Part, each_file
 from scenebase.loaders.output import graphs_in, output
 from scenebase.loaders.tokens import blocks, check_numbering, governor, row, ten_columns
 from scenebase.schema import Document, Edge, Graph, Record
@@ -23,7 +23,7 @@ def _recognise(head: Head) -> bool:
     return bool(rows) and all(len(cells) >= 10 and _TAG.fullmatch(cells[4]) for cells in rows[:3])
 
 
-def _read(file: InputFile, context: LoadContext) -> Iterator[Record]:
+def _read(file: InputFile, context: LoadContext) -> Iterator[Part]:
     """The files name no recipe, so each is known by its words."""
     dataset = context.dataset("flow-graphs-conllu", file)
     seen: set[str] = set()
@@ -40,7 +40,7 @@ def _read(file: InputFile, context: LoadContext) -> Iterator[Record]:
             seen.add(name)
             document = builder.document(f"recipe:{name}", context.split(file))
             document.fields["record"] = count
-            yield document
+            yield Part(document, file, by_position=True)
 
 
 def _recipe(rows: list[tuple[int, list[str]]], builder: FlowBuilder) -> FlowBuilder:

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
-import msgspec
 from msgspec import Struct
 
 from scenebase.loaders.context import LoadContext
 from scenebase.loaders.files import InputFile
 from scenebase.loaders.format import Format, Head, each_file
-from scenebase.loaders.jsonstream import json_members
+from scenebase.loaders.jsonstream import json_members, whole_number_decoder
 from scenebase.loaders.keys import document_key
 from scenebase.schema import Attribute, Document, Edge, Graph, LinkedBox, Node, Picture, Record
 
@@ -36,7 +35,7 @@ class _Scene(Struct, gc=False):
     weather: str | None = None
 
 
-_decode = msgspec.json.Decoder(_Scene).decode
+_decode = whole_number_decoder(_Scene)
 
 
 def _recognise(head: Head) -> bool:

@@ -21,7 +21,7 @@ from scenebase.loaders.flows import (
 )
 from scenebase.loaders.format import Format, Head
 from scenebase.loaders.grounding import Grounding, add_grounding, grounding_of
-from scenebase.loaders.jsonstream import json_whole
+from scenebase.loaders.jsonstream import json_whole, whole_number_decoder
 from scenebase.loaders.keys import document_key
 from scenebase.loaders.output import claim, file_name, graphs_in, output
 from scenebase.schema import Document, Edge, Graph, InputError, Record
@@ -56,13 +56,13 @@ def _read(files: list[InputFile], context: LoadContext) -> Iterator[Record]:
                 raise BadRecord(f"{seen[name]} has the same name", "Rename one of the recipes.")
             if tokens.folder != folder and (tokens.folder, name) in recipes:
                 continue
-            builder = FlowBuilder(context.dataset(DATASET, file), context)
+            builder = FlowBuilder(context.dataset(DATASET, tokens), context)
             _add_edges(edges, _add_tokens(tokens, builder), builder)
             document = builder.document(document_key("recipe", name), context.options.split)
             if boxes := context.companion(tokens, name + _BOXES):
                 skipped = len(context.report.skipped)
                 with context.guard(boxes):
-                    grounding = msgspec.json.decode(json_whole(boxes), type=Grounding)
+                    grounding = whole_number_decoder(Grounding)(json_whole(boxes))
                     add_grounding(document, grounding, boxes, context)
                 if len(context.report.skipped) > skipped:
                     continue

@@ -35,7 +35,7 @@ def _read(files: list[InputFile], context: LoadContext) -> Iterator[Part]:
                 context.count("pictures that no record names, left out")
             else:
                 document = _own_photo(keys.document(file), file, sidecars, context)
-                yield Part(document, file, by_picture=True)
+                yield Part(document, file, by_picture=True, default_fields=list(document.fields))
 
 
 def _own_photo(

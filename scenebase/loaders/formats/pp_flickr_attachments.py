@@ -4,6 +4,7 @@ A preposition gets an `ATTACHMENT` edge to the human choice and a `PARSED` edge 
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -18,10 +19,9 @@ from scenebase.loaders.output import claim, graphs_in, output
 from scenebase.loaders.tokens import joined
 from scenebase.schema import Document, Edge, Graph, Node, Record, Text, text_ref
 from scenebase.schema.document import column_name
-
-# The published headings are the wrong way round: `hyp` is the human choice.
 from scenebase.schema.labels import ATTACHMENT, PARSED
 
+# The published headings are the wrong way round: `hyp` is the human choice.
 _WORDS = ("preposition", "hyp_governor", "gold_governor")
 _COLUMNS = {"id", "sentence", *_WORDS, *(f"{word}_index" for word in _WORDS)}
 _LANGUAGES = {
@@ -99,7 +99,8 @@ def _read_tsv(file: InputFile, context: LoadContext) -> Iterator[Record]:
             captions.setdefault(cells["id"], (number, cells["sentence"], []))[2].append(attachment)
     for name, (number, sentence, attachments) in captions.items():
         with context.guard(file, f"line {number}"):
-            document = _caption(name, _tokens(sentence, attachments), attachments, dataset, context)
+            tokens = _without_empty_tokens(_tokens(sentence, attachments), attachments)
+            document = _caption(name, tokens, attachments, dataset, context)
             document.datasets[dataset] = context.split(file)
             yield document
 
@@ -108,7 +109,8 @@ def _tokens(sentence: str, attachments: list[_Attachment]) -> list[str]:
     """Indices count "in front of" as one token, but the sentence has only spaces. So words are
     grouped until each named token stands at its index."""
     named = sorted({word for each in attachments for word in msgspec.structs.astuple(each)})
-    words = sentence.split()
+    # The indices also count the empty tokens between spaces in a row.
+    words = sentence.split(" ")
     tokens: list[str] = []
     for index, token in named:
         if index < len(tokens):
@@ -125,18 +127,36 @@ def _tokens(sentence: str, attachments: list[_Attachment]) -> list[str]:
     return tokens + words
 
 
+def _without_empty_tokens(tokens: list[str], attachments: list[_Attachment]) -> list[str]:
+    """The tokens that are words, with the attachments' indices moved to match."""
+    empty = [at for at, token in enumerate(tokens) if not token]
+    for attachment in attachments if empty else ():
+        for role in attachment.__struct_fields__:
+            index, word = getattr(attachment, role)
+            setattr(attachment, role, (index - bisect_left(empty, index), word))
+    return list(filter(None, tokens))
+
+
 def _compounded(words: list[str], count: int) -> list[str]:
     """The words as `count` tokens, by joining those that end a compound preposition."""
     if words and not count:
         raise BadRecord(f"the indices leave no room for {' '.join(words)[:40]!r}")
     tokens = list(words)
-    for ending in (r"(in front|on top) of$", r" (to|of|from|with)$", ""):
+    for ending in (r"(in front|on top) of$", r"\w (to|of|from|with)$", ""):
+        if not ending and len(tokens) > count:
+            # Or else the file's indices count only words.
+            tokens = _without_last_blanks(tokens, len(tokens) - count)
         at = len(tokens) - 1
         while at > 0 and len(tokens) > count:
             if re.search(ending, " ".join(tokens[max(at - 2, 0) : at + 1]).lower()):
                 tokens[at - 1 : at + 1] = [f"{tokens[at - 1]} {tokens[at]}"]
             at -= 1
     return tokens
+
+
+def _without_last_blanks(tokens: list[str], most: int) -> list[str]:
+    blanks = [at for at, token in enumerate(tokens) if not token][-most:]
+    return [token for at, token in enumerate(tokens) if at not in blanks]
 
 
 def _recognise_json(head: Head) -> bool:

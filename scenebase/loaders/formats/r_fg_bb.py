@@ -12,7 +12,7 @@ from scenebase.loaders.files import InputFile
 from scenebase.loaders.flows import report_shape, texts_of
 from scenebase.loaders.format import Format, Head, each_file
 from scenebase.loaders.grounding import Entry, Grounding, add_grounding, grounding_of
-from scenebase.loaders.jsonstream import json_records
+from scenebase.loaders.jsonstream import json_records, whole_number_decoder
 from scenebase.loaders.keys import document_key
 from scenebase.loaders.output import graphs_in, output
 from scenebase.schema import Document, Edge, Graph, Node, Record, Span, Text
@@ -46,6 +46,9 @@ class _Recipe(Grounding):
     fields: dict[str, Any] = {}
 
 
+_decode = whole_number_decoder(_Recipe)
+
+
 def _recognise(head: Head) -> bool:
     return head.has("steps", "nodes") or head.has("steps", "arcs")
 
@@ -54,7 +57,7 @@ def _read(file: InputFile, context: LoadContext) -> Iterator[Record]:
     dataset = context.dataset("r-fg-bb", file)
     for place, raw in json_records(file):
         with context.guard(file, place):
-            recipe = msgspec.json.decode(raw, type=_Recipe)
+            recipe = _decode(raw)
             texts = _texts(recipe, dataset)
             document = Document(
                 document_key("recipe", str(recipe.id)),

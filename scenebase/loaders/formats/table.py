@@ -148,7 +148,7 @@ class _Table:
             own = identifier if self.ids.clash or not plain else plain
             part.document.key = document_key(self.dataset, own)
         elif not is_url(name):
-            part.former_key, part.by_picture = part.document.key, True
+            part.former_keys, part.by_picture = (part.document.key,), True
             found = locate(name, self.file, self.context, entry.split or self.split)
             # Kaggle's Flickr sets keep their pictures in a folder that the table does not name.
             apart = found and not beside(name, self.file, self.context)
@@ -277,7 +277,10 @@ class _Draft:
             self._text(caption, "caption", None, split, "en")
         document.texts = list(self.texts.values())
         document.datasets[self.dataset] = split
-        document.fields = self.metadata.fields(self.context.options.location) | document.fields
+        defaults = self.metadata.fields(self.context.options.location)
+        defaults = {k: v for k, v in defaults.items() if document.fields.get(k) is None}
+        document.fields |= defaults
+        self.part.default_fields = defaults.keys()
         return self.part
 
     def _kind_and_step(self, row: Row) -> tuple[TextKind, int | None]:

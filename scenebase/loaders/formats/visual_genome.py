@@ -17,8 +17,8 @@ from msgspec import Struct
 
 from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.files import InputFile
-from scenebase.loaders.format import Format, Head
-from scenebase.loaders.jsonstream import json_records
+from scenebase.loaders.format import Format, Head, Part
+from scenebase.loaders.jsonstream import json_records, whole_number_decoder
 from scenebase.loaders.output import claim, documents_in, output
 from scenebase.schema import (
     Attribute,
@@ -36,6 +36,7 @@ from scenebase.schema import (
 )
 from scenebase.schema.document import content_id
 from scenebase.schema.merging import join_parts
+from scenebase.support.batching import batched
 
 DATASET = "visual-genome"
 PARAGRAPHS = "paragraphs"
@@ -118,7 +119,7 @@ class _Image(_ImageData, gc=False):
     paragraph: str | None = None
 
 
-_decode = msgspec.json.Decoder(_Image).decode
+_decode = whole_number_decoder(_Image)
 
 
 def _recognise(head: Head) -> bool:
@@ -136,31 +137,42 @@ def _recognise(head: Head) -> bool:
     )
 
 
-def _read(files: list[InputFile], context: LoadContext) -> Iterator[Record]:
+def _read(files: list[InputFile], context: LoadContext) -> Iterator[Part]:
     """The official files list images in one order, so reading them in step brings each image's
     parts together."""
     # Of two versions of a file the later counts, and only v1.4 has merged objects.
-    files = sorted(files, key=lambda file: (Head(file).has("merged_object_ids"), file.path))
-    for first in range(0, len(files), _OPEN_AT_ONCE):
-        readers = [_read_file(file, context) for file in files[first : first + _OPEN_AT_ONCE]]
-        for step in zip_longest(*readers):
-            documents = sorted(filter(None, step), key=attrgetter("key"))
-            for _, same in groupby(documents, key=attrgetter("key")):
-                yield from _with_graphs_joined(list(same), context)
+    newest = {file: Head(file).has("merged_object_ids") for file in files}
+    files = sorted(files, key=lambda file: (newest[file], file.path))
+    for some in batched(files, _OPEN_AT_ONCE):
+        for step in zip_longest(*(_read_file(file, context) for file in some)):
+            parts = [Part(each, file) for each, file in zip(step, some, strict=True) if each]
+            parts.sort(key=attrgetter("document.key"))
+            for _, same in groupby(parts, key=attrgetter("document.key")):
+                yield from _with_graphs_joined(list(same), newest, context)
 
 
-def _with_graphs_joined(documents: list[Document], context: LoadContext) -> list[Document]:
-    graphs = [graph for document in documents for graph in document.graphs if graph.parts]
-    if len(graphs) > 1:
-        distinct = {(graph.ref, *graph.parts) for graph in graphs}
-        context.count(
-            "records replaced by another version of their file", len(graphs) - len(distinct)
-        )
-        for document in documents:
-            document.graphs = [graph for graph in document.graphs if not graph.parts]
-        for _, parts in groupby(sorted(graphs, key=attrgetter("ref")), key=attrgetter("ref")):
-            documents[0].graphs.append(join_parts(list(parts)))
-    return documents
+def _with_graphs_joined(
+    parts: list[Part], newest: dict[InputFile, bool], context: LoadContext
+) -> list[Part]:
+    """Two unrelated files that give the same part of a graph are left for the store to compare."""
+    graphs = [(graph, part.file) for part in parts for graph in part.document.graphs if graph.parts]
+    if len(graphs) < 2:
+        return parts
+    givers: dict[tuple[str, ...], InputFile] = {}
+    for graph, file in graphs:
+        earlier = givers.get(name := (graph.ref, *graph.parts), file)
+        if earlier.name != file.name and newest[earlier] == newest[file]:
+            return parts
+        givers[name] = file
+    context.count("records replaced by another version of their file", len(graphs) - len(givers))
+    for part in parts:
+        part.document.graphs = [graph for graph in part.document.graphs if not graph.parts]
+    for ref in sorted({ref for ref, _ in givers}):
+        files = {name: file for (own, name), file in givers.items() if own == ref}
+        first = next(part for part in parts if part.file in files.values())
+        first.document.graphs.append(join_parts([g for g, _ in graphs if g.ref == ref]))
+        first.graph_files = files
+    return parts
 
 
 def _read_file(file: InputFile, context: LoadContext) -> Iterator[Document]:

@@ -7,9 +7,9 @@ import msgspec
 
 from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.files import InputFile
-from scenebase.loaders.format import Format, Head
+from scenebase.loaders.format import Format, Head, Part
 from scenebase.loaders.jsonstream import json_records
-from scenebase.schema import Document, Record, Text
+from scenebase.schema import Document, Text
 from scenebase.schema.document import content_id
 
 
@@ -26,9 +26,9 @@ def _recognise(head: Head) -> bool:
     return head.opening == "[[" and head.has("POS")
 
 
-def _read(files: list[InputFile], context: LoadContext) -> Iterator[Record]:
+def _read(files: list[InputFile], context: LoadContext) -> Iterator[Part]:
     """The files repeat one another, so each image's distinct phrases are gathered first."""
-    images: dict[str, dict[str, None]] = {}
+    images: dict[str, dict[str, InputFile]] = {}
     true = false = 0
     for file in files:
         dataset = context.dataset("vl-checklist", file)
@@ -38,14 +38,19 @@ def _read(files: list[InputFile], context: LoadContext) -> Iterator[Record]:
                     path, phrases = _decode(raw)
                     if not (image := _IMAGE_ID.search(path)):
                         raise BadRecord(f"{path[:80]!r} is not a Visual Genome picture")
-                    images.setdefault(image[1], {}).update(dict.fromkeys(phrases.pos))
+                    distinct = images.setdefault(image[1], {})
+                    distinct |= {phrase: distinct.get(phrase, file) for phrase in phrases.pos}
                     true += len(phrases.pos)
                     false += len(phrases.neg)
     context.count("repeated texts, kept once", true - sum(map(len, images.values())))
     context.count("false phrases, left out", false)
     for image_id, distinct in images.items():
-        texts = [Text(phrase, content_id(phrase), dataset, "phrase") for phrase in distinct]
-        yield Document(f"vg:{image_id}", {dataset: context.options.split}, texts=texts)
+        for file in dict.fromkeys(distinct.values()) or files[:1]:
+            own = (phrase for phrase, first in distinct.items() if first is file)
+            texts = [Text(phrase, content_id(phrase), dataset, "phrase") for phrase in own]
+            yield Part(
+                Document(f"vg:{image_id}", {dataset: context.options.split}, [], texts), file
+            )
 
 
 FORMAT = Format("vl-checklist", _recognise, _read)

@@ -10,7 +10,7 @@ from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.detected import label_at
 from scenebase.loaders.files import InputFile
 from scenebase.loaders.format import Format, Head, each_file
-from scenebase.loaders.jsonstream import json_members, json_whole
+from scenebase.loaders.jsonstream import json_members, json_whole, whole_number_decoder
 from scenebase.loaders.keys import document_key
 from scenebase.schema import Document, Edge, Graph, InputError, LinkedBox, Node, Record
 
@@ -28,7 +28,7 @@ class _Relationship(Struct, gc=False):
     object: _Object
 
 
-_decode = msgspec.json.Decoder(list[_Relationship]).decode
+_decode = whole_number_decoder(list[_Relationship])
 
 
 def _recognise(head: Head) -> bool:

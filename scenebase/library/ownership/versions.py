@@ -1,0 +1,122 @@
+"""Which of the files that fed a dataset are earlier versions of those being loaded."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from scenebase.library.ownership.ledger import Ledger
+from scenebase.loaders.files import InputFile, root_name
+from scenebase.schema import ScenebaseError
+from scenebase.support.lazy import cached_property
+
+_CHANGED_PER_AGREED = 3
+
+
+@dataclass
+class Succession:
+    """A path that is taken for a new version of another, such as one that has moved."""
+
+    old: str
+    new: str
+    certain: bool
+    items: Counter[str] = field(default_factory=Counter)
+    """How many of the old one's items the new one has `agreed` with, and how many `changed`."""
+
+    def check(self) -> None:
+        if not self.certain and self.items["changed"] > _CHANGED_PER_AGREED * self.items["agreed"]:
+            old = f"an earlier {self.old}" if self.old == self.new else self.old
+            raise ScenebaseError(
+                f"{self.new}: it would replace what {old} stored, and has too little in common "
+                "with that to be a new version of it. If it is one, say --replace. Otherwise load "
+                "it as another dataset with --dataset."
+            )
+
+
+class FileNames:
+    """Files as ledgers name them: by their paths, with links in the given part resolved."""
+
+    def __init__(self, paths: Iterable[Path]) -> None:
+        self._real = cache(os.path.realpath)
+        self.roots = [str(self._real(path)) for path in paths]
+
+    def of(self, file: InputFile) -> str:
+        if file.table is not None:
+            return file.name
+        return self.root_of(file) + file.path[len(str(file.root)) :]
+
+    def root_of(self, file: InputFile) -> str:
+        return file.name if file.table is not None else str(self._real(file.root))
+
+
+def is_below(path: str, root: str) -> bool:
+    return path.startswith(root) and path[len(root) : len(root) + 1] in ("", os.sep)
+
+
+class Versions:
+    def __init__(self, ledger: Ledger, names: FileNames, replace: bool) -> None:
+        self._ledger, self._names, self._replace = ledger, names, replace
+        self._earlier = ledger.source.paths if ledger.source else []
+        self._loaded = set(names.roots)
+        self._met: set[str] = set()
+        self.successions: dict[str, Succession] = {}
+        """By the old path."""
+        self._now: dict[str, tuple[str | None, Succession | None]] = {}
+
+    def meet(self, file: InputFile) -> None:
+        """Look for the predecessor of the path that a file was given by."""
+        root = self._names.root_of(file)
+        if root in self._met:
+            return
+        self._met.add(root)
+        self._now.clear()
+        if file.table is not None:
+            # A table in memory has no path to tell it from the next one by.
+            if root in self._by_name:
+                self.successions[root] = Succession(root, root, self._replace)
+        elif not any(is_below(root, path) or is_below(path, root) for path in self._earlier):
+            for old in self._predecessors(file, root):
+                self.successions.setdefault(old, Succession(old, root, self._replace))
+
+    def now(self, path: str) -> tuple[str | None, Succession | None]:
+        """The path in this load of a file that the ledger names; None if it is no part of it."""
+        if path not in self._now:
+            above = [path, *map(str, Path(path).parents)] if self._loaded else [path]
+            if moved := next(filter(None, map(self.successions.get, above)), None):
+                self._now[path] = moved.new + path[len(moved.old) :], moved
+            else:
+                self._now[path] = (None if self._loaded.isdisjoint(above) else path), None
+        return self._now[path]
+
+    def was_unrecorded(self, path: str) -> bool:
+        """Whether a file of this load fed the dataset before it had a ledger."""
+        return any(is_below(path, self.now(old)[0] or old) for old in self._ledger.unrecorded)
+
+    def _predecessors(self, file: InputFile, root: str) -> list[str]:
+        """Earlier paths of the same name, or that held a file of the same name: those that are
+        gone or, with `replace`, those of the same name that are still there."""
+        below = self._names.of(file)[len(root) :]
+        found = []
+        for old in self._earlier:
+            if old in self._loaded:
+                continue
+            gone = not os.path.lexists(old)
+            same_name = root_name(file.root) in (Path(old).name, root_name(Path(old)))
+            if (file.given and Path(old).name.startswith(file.name)) or (
+                same_name and not file.given
+            ):
+                found += [old] * (gone or self._replace)
+            elif gone and file.given:
+                found += [path for path in self._by_name[file.name] if is_below(path, old)][:1]
+            elif gone and (self._ledger.unrecorded or old + below in self._by_name[file.name]):
+                found.append(old)
+        return found[-1:]
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        paths = defaultdict(list)
+        for path in {path: None for entry in self._ledger.entries.values() for path in entry}:
+            paths[Path(path).name].append(path)
+        return paths
