@@ -2,15 +2,17 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal
 
 import msgspec
 from msgspec.structs import replace as changed
 
 from scenebase.library.base import LibraryBase, select
 from scenebase.library.graphs import as_graph
+from scenebase.library.picture_runs import PictureFunction, count_pictures, picture_steps
+from scenebase.library.steps import Step
 from scenebase.schema import Document, Graph, NotFound, ScenebaseError, Source, Text
 from scenebase.schema.checks import check_name
 from scenebase.store import Filter, Snapshot, WriteTransaction
@@ -22,14 +24,6 @@ _DOCUMENTS_AT_ONCE = 100
 _SAVE_EVERY_SECONDS = 10
 
 
-class Step(NamedTuple):
-    parts: list[Document]
-    """What to store."""
-    parsed: int = 0
-    kept: int = 0
-    unread: int = 0
-
-
 @dataclass
 class RunReport:
     run: str
@@ -37,13 +31,17 @@ class RunReport:
     kept: int = 0
     """Texts whose graphs an earlier or interrupted run of this name had already made."""
     unread: int = 0
-    """Texts that are left without a graph, since they are not in the parser's language."""
+    """Texts that are left without a graph, since they are not in the parser's language; or
+    pictures that could not be read. A run that reads pictures counts pictures throughout."""
+    skipped: list[str] = field(default_factory=list)
+    """Why each of those pictures could not be read."""
 
     def add(self, step: Step) -> int:
         """Count a step, and return the number of texts that it finished."""
         self.parsed += step.parsed
         self.kept += step.kept
         self.unread += step.unread
+        self.skipped += step.skipped
         return step.parsed + step.kept + step.unread
 
 
@@ -74,7 +72,8 @@ class Runs(LibraryBase):
         dataset: str,
         *,
         run: str,
-        parser: str | Callable[[str], Any] = "scene",
+        parser: str | Callable[..., Any] = "scene",
+        reads: Literal["text", "picture"] = "text",
         split: str | None = None,
         model: str | Path | None = None,
         conventions: str | None = None,
@@ -85,7 +84,8 @@ class Runs(LibraryBase):
 
         `parser` is a parser's name, or a function from a text to a `Graph`, a NetworkX graph or
         FACTUAL's notation. With a named parser, the same call again resumes an interrupted run,
-        or parses only the texts that have been added or edited since.
+        or parses only the texts that have been added or edited since. With `reads="picture"`, the
+        function is given a `Document` and the Pillow image of its picture instead of a text.
         `on_progress` is told the texts done and their total; it may raise to stop the run.
         """
         from scenebase.parsers import spec_of
@@ -94,6 +94,11 @@ class Runs(LibraryBase):
         selection = select(self.snapshot(), dataset, split=split)
         source = Source(run, "run", dataset=dataset, split=split)
         loaded = _load(parser, model, conventions, source)
+        unit = spec_of(parser).unit if isinstance(parser, str) else reads
+        if reads not in ("text", "picture"):
+            raise ScenebaseError(f"A function reads 'text' or 'picture', not {reads!r}.")
+        if unit == "picture" and not isinstance(parser, str):
+            loaded = PictureFunction(parser)
         # A function may have been edited since an earlier run, so it always starts afresh.
         identity = (
             msgspec.json.encode((source, replace)).decode() if isinstance(parser, str) else None
@@ -101,17 +106,23 @@ class Runs(LibraryBase):
 
         with self.store.write(resumable=identity) as work:
             view = work.view()
-            total = view.count(Text, selection)
-            whole_documents = isinstance(parser, str) and spec_of(parser).unit != "text"
-            if not (total or whole_documents):
+            pictures = unit == "picture"
+            total = count_pictures(view, selection) if pictures else view.count(Text, selection)
+            if not total and unit == "text":
                 raise ScenebaseError(f"{dataset} has no texts to parse. Load its captions first.")
             if not work.resumed:
                 continues = bool(identity) and view.find_source(run) == source
                 claim_run(work, view, source, continues=continues, replace=replace)
                 view = work.view()
-            steps = _document_steps if whole_documents else _text_steps
+            steps = {"text": _text_steps, "document": _document_steps, "picture": picture_steps}[
+                unit
+            ]
             report, done, saved = RunReport(run), 0, time.monotonic()
-            with progress(label="Parsing", unit="texts", total=total) as bar:
+            with progress(
+                label="Looking" if pictures else "Parsing",
+                unit="pictures" if pictures else "texts",
+                total=total,
+            ) as bar:
                 for step in steps(loaded, view, selection, run):
                     work.put(step.parts)
                     done += (count := report.add(step))
@@ -136,15 +147,16 @@ class Runs(LibraryBase):
         select(snapshot, dataset, split=split)
         if spec.unit == "text" and not snapshot.page(Text, Filter(source=dataset), 0, 1):
             raise ScenebaseError(f"{dataset} has no texts to parse. Load its captions first.")
+        if spec.unit == "picture":
+            count_pictures(snapshot, select(snapshot, dataset, split=split))
         if gold is None:
             return
         snapshot.source(gold)
         kind = None if spec.learns_from == "boxes" else spec.kind
         captioned = gold != dataset and kind == "scene" and spec.unit == "text"
-        if not (
-            snapshot.page(Graph, Filter(source=gold, kind=kind), 0, 1)
-            or (captioned and snapshot.page(Text, Filter(source=gold), 0, 1))
-        ):
+        graphs = snapshot.page(Graph, Filter(source=gold, kind=kind), 0, 1)
+        texts = snapshot.page(Text, Filter(source=gold), 0, 1)
+        if not (graphs or (captioned and texts)):
             raise NotFound(
                 f"{gold} has no {spec.kind} graphs, so a run of the {parser} parser could not be "
                 "scored against it. Choose another parser or gold."
