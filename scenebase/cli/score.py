@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scenebase.cli.options import json_option, opened, store_option
-from scenebase.scoring.settings import AVERAGES, BREAKDOWNS, PROFILES, REFERENCES
+from scenebase.scoring.settings import (
+    AVERAGES,
+    BREAKDOWNS,
+    CAPTION_PROFILES,
+    ORDERS,
+    PROFILES,
+    REFERENCES,
+)
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -35,6 +42,11 @@ _PATH = click.Path(path_type=Path)
     help="What several references of one item count as.",
 )
 @click.option("--labels", type=_PATH, help="Restrict the gold to a detector's labels (JSON).")
+@click.option(
+    "--classes",
+    metavar="coco|gold|all|FILE",
+    help="The things that the chair profile judges.  [default: what fits the gold]",
+)
 @click.option("--captions", is_flag=True, help="PREDICTED holds captions: parse them first.")
 @click.option("--model", type=_PATH, help="With --captions, a model folder that `train` wrote.")
 @click.option("--compare", metavar="RUN|FILE", help="Test the difference from this baseline.")
@@ -42,6 +54,13 @@ _PATH = click.Path(path_type=Path)
     "--by",
     type=click.Choice([*BREAKDOWNS, "confusion", "item"]),
     help="Print a breakdown, the commonest confusions, or each item's tuples, worst first.",
+)
+@click.option(
+    "--order",
+    type=click.Choice(ORDERS),
+    default="count",
+    show_default=True,
+    help="Rows of a breakdown: the commonest, the lowest F1 or the most errors first.",
 )
 @click.option(
     "--limit", type=click.IntRange(1), help="Rows of --by.  [default: 20 in a table, else all]"
@@ -56,6 +75,7 @@ def score(
     captions: bool,
     compare: str | None,
     by: str | None,
+    order: str,
     limit: int | None,
     store: str | None,
     as_csv: bool,
@@ -66,18 +86,25 @@ def score(
 
     Files need no store. They pair by id, or line by line if one has no ids; each further GOLD file
     is another reference. With --captions, GOLD may hold captions too, or be replaced by --gold.
+    The chair and detail profiles take captions without --captions.
     """
-    from scenebase.cli.score_report import report
+    from scenebase.cli.score_report import View, report
     from scenebase.library.scoring import api as scoring
 
+    if options["profile"] in CAPTION_PROFILES and files and not captions:
+        from scenebase.scoring.files import holds_graphs
+
+        captions = not holds_graphs(files[0])
     if options.pop("labels" if captions else "model"):
         raise click.UsageError("--model goes with --captions, and --labels does not.")
-    if (as_csv and as_json) or (by and compare):
-        raise click.UsageError("Choose one of --csv and --json, and one of --by and --compare.")
-    form = "json" if as_json else "csv" if as_csv else "table"
+    if as_csv and as_json:
+        raise click.UsageError("Choose one of --csv and --json.")
+    if compare and by in ("confusion", "item"):
+        raise click.UsageError(f"--compare does not go with --by {by}. Choose a breakdown.")
+    view = View("json" if as_json else "csv" if as_csv else "table", by, order, limit)
 
     def show(measure: "Callable[[Any], Score]", system: object, baseline: object) -> None:
-        report(measure(system), measure(baseline) if compare else None, by, limit, form)
+        report(measure(system), measure(baseline) if compare else None, view)
 
     if run and not (files or captions):
         with opened(store) as library:
@@ -85,7 +112,7 @@ def score(
     elif gold and captions and len(files) == 1 and not run:
         with opened(store) as library:
             show(lambda path: library.score_captions(path, gold=gold, **options), *files, compare)
-    elif len(files) > 1 and not (run or gold):
+    elif len(files) + captions > 1 and not (run or gold):
         measure = scoring.score_captions if captions else scoring.score
         show(lambda path: measure(Path(path), files[1:], **options), files[0], compare)
     else:

@@ -1,16 +1,16 @@
 """A score as a table, as JSON or as CSV."""
 
-import csv
 import sys
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 from msgspec.structs import asdict
 
 from scenebase.cli.options import note, print_json, print_table, printable
-from scenebase.scoring.profile import MEASURES, Fact
+from scenebase.scoring.profile import MEASURES
 from scenebase.scoring.result import Score
 from scenebase.scoring.statistics import figure_name
+from scenebase.support.spreadsheets import CsvWriter
 
 Record = dict[str, Any]
 
@@ -23,22 +23,30 @@ class _Percent(float):
         return f"{100 * self:.2f}"
 
 
-def report(
-    score: Score, baseline: Score | None, by: str | None, limit: int | None, form: str
-) -> None:
-    records = []
-    if baseline:
-        records = [asdict(test) for test in score.compare(baseline).values()]
-    elif by:
-        records = _details(score, by, limit or (_TABLE_ROWS if form == "table" else None))
+class View(NamedTuple):
+    form: str
+    by: str | None
+    order: str
+    limit: int | None
+
+
+def report(score: Score, baseline: Score | None, view: View) -> None:
+    form, by = view.form, view.by
+    records = _records(score, baseline, view)
     for line in score.summary.notes:
         note(line)
+    for line in baseline.summary.notes if baseline else ():
+        note(f"Baseline: {line}")
+    counts = {"items": score.summary.items, "missing": score.summary.missing}
+    counts |= {"baseline_missing": baseline.summary.missing} if baseline else {}
     if form == "json":
-        more = {"comparison" if baseline else "rows": records} if baseline or by else {}
-        print_json(score.to_dict() | more)
+        more = {"rows" if by else "comparison": records} if baseline or by else {}
+        print_json(score.to_dict() | counts | more)
         return
     if form == "csv":
-        _print_csv(records if baseline or by else _figures(score), score.signature)
+        columns: Record = {"against": score.gold, "split": score.split} if score.gold else {}
+        columns |= {} if by == "item" else counts
+        _print_csv(records, {"signature": score.signature, **columns, "scale": "0 to 1"})
         return
     if by == "item":
         _print_items(records)
@@ -49,15 +57,22 @@ def report(
     click.echo(printable(f"\nItems: {score.summary.items:,}. Signature: {score.signature}"))
 
 
-def _details(score: Score, by: str, limit: int | None) -> list[Record]:
+def _records(score: Score, baseline: Score | None, view: View) -> list[Record]:
+    by, limit = view.by, view.limit or (_TABLE_ROWS if view.form == "table" else None)
+    if not by:
+        tests = score.compare(baseline).values() if baseline else ()
+        return [asdict(test) for test in tests] if baseline else _figures(score)
+    if baseline:
+        return [row.as_row() for row in score.compare_breakdown(baseline, by, view.order)[:limit]]
     if by == "item":
-        return [asdict(item) for item in score.items(0, limit, worst_first=True)]
+        items = score.items(0, limit, worst_first=True)
+        return [asdict(item) if view.form == "json" else item.as_row() for item in items]
     if by == "confusion":
-        return [asdict(confusion) for confusion in score.confusions()[:limit]]
-    return [
-        asdict(row) | {measure: getattr(row, measure) for measure in MEASURES}
-        for row in score.breakdown(by)[:limit]
-    ]
+        return [confusion.as_row() for confusion in score.confusions()[:limit]]
+    rows = score.breakdown(by, view.order)[:limit]
+    if by == "invented":
+        return [{"label": r.label, "invented": r.invented, "predicted": r.predicted} for r in rows]
+    return [row.as_row() for row in rows]
 
 
 def _figures(score: Score) -> list[Record]:
@@ -70,6 +85,11 @@ def _figures(score: Score) -> list[Record]:
 def _print_figures(score: Score) -> None:
     """Precision, recall and F1 side by side for each group, and then the other figures."""
     left = dict(score.figures)
+    if "f1" not in (score.scorer.profile.leading or MEASURES):
+        _print_records(
+            [r for name in score.leading for r in _figures(score) if r["figure"] == name]
+        )
+        return
     for measure in MEASURES:
         del left[figure_name(score.scorer.settings.average, measure)]
     rows: list[list[object]] = [["%", "precision", "recall", "F1", "95% interval"]]
@@ -98,15 +118,17 @@ def _print_items(records: list[Record]) -> None:
         said = "(no prediction)" if item["missing"] else item["text"] or ""
         click.echo(printable(f"{item['id']}  F1 {_Percent(item['f1'])}  {said}".rstrip()))
         for name in filter(item.get, _FACT_LISTS):
-            click.echo(printable(f"  {name:<8}  {_written(item[name])}"))
+            click.echo(printable(f"  {name:<8}  {_cell(item[name])}"))
+        if words := item["invented_words"]:
+            click.echo(printable(f"  in words  {_cell(words)}"))
 
 
-def _print_csv(records: list[Record], signature: str) -> None:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
+def _print_csv(records: list[Record], about: Record) -> None:
+    writer = CsvWriter(sys.stdout)
     for position, record in enumerate(records):
         if interval := record.pop("interval", None):
             record["low"], record["high"] = interval
-        record["signature"] = signature
+        record |= about
         if position == 0:
             writer.writerow(record)
         writer.writerow(map(_cell, record.values()))
@@ -120,14 +142,10 @@ def _shown(name: str, value: Any) -> object:
     return _Percent(value) if isinstance(value, float) else value
 
 
-def _cell(value: Any) -> Any:
-    """A spreadsheet must not take a label for a formula."""
-    if isinstance(value, list):
-        return _written(value)
-    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
-        return f"'{value}"
-    return value
-
-
-def _written(facts: list[Fact]) -> str:
-    return " , ".join(f"( {' , '.join(fact)} )" for fact in facts)
+def _cell(value: object) -> object:
+    """A list holds facts or words."""
+    if not isinstance(value, list):
+        return value
+    return " , ".join(
+        each if isinstance(each, str) else f"( {' , '.join(each)} )" for each in value
+    )

@@ -5,7 +5,7 @@ would have with no alignment at all, which proves it best; otherwise an integer 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import product
 
 import numpy as np
@@ -18,10 +18,12 @@ from scenebase.scoring.profile import (
     Overlap,
     Profile,
     Scorable,
+    Statement,
     as_graph,
     check_comparisons,
 )
-from scenebase.scoring.tuples import label_of, scored_names
+from scenebase.scoring.tuples import label_of, plain_statements, scored_names
+from scenebase.support.deadline import check_deadline, seconds_left
 
 MOST_CANDIDATES = 1_000_000
 """Pairs of equal tuples in two graphs. Dense Visual Genome graphs have a few thousand."""
@@ -49,6 +51,9 @@ class Aligned(Profile):
             Overlap(*([fact for fact in side if len(fact) == size] for side in sides))  # type: ignore[arg-type]
             for size in (1, 2, 3)
         ], (slack,)
+
+    def statements(self, graph: Graph) -> Iterable[Statement]:
+        return plain_statements(graph)
 
     def shares(self, counts: Array) -> dict[str, tuple[Array, Array]]:
         slack = self.extras(counts)[0]
@@ -155,6 +160,7 @@ class _Problem:
         # To begin with every link is open, and each name's turn narrows its own to an assignment.
         links = set(partners if links is None else links)
         for ours, theirs in self._namesakes:
+            check_deadline()
             gains = [
                 [
                     sum(other in links or other == (a, b) for other in partners.get((a, b), ()))
@@ -197,8 +203,12 @@ class _Problem:
             constraints=LinearConstraint(
                 coo_array((values, (rows, columns))), ub=[1] * len(of_node) + [0] * len(through)
             ),
-            options={"time_limit": _SOLVER_SECONDS, "mip_rel_gap": 0},
+            options={
+                "time_limit": min(_SOLVER_SECONDS, seconds_left() or np.inf),
+                "mip_rel_gap": 0,
+            },
         )
+        check_deadline()
         solution = () if result.x is None else result.x
         made = {link for link, value in zip(links, solution, strict=False) if value > 0.5}
         return made, result.success

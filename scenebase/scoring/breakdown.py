@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from scenebase.schema import Graph, normalise
 from scenebase.scoring.profile import Fact, Match, Overlap, Pair, Profile
+from scenebase.support.tabular import TableRow
 
 # A fact is filed under its object, its attribute or its predicate, according to its length.
 _KINDS = {1: "object", 2: "attribute", 3: "predicate"}
@@ -25,8 +26,10 @@ Key = TypeVar("Key")
 Value = TypeVar("Value")
 
 
-class Row(Struct, array_like=True):
+class Row(Struct, TableRow, array_like=True):
     """Facts with one label or in one bin: `right` of those predicted, and `found` of the gold."""
+
+    COLUMNS = ("label", "right", "found", "predicted", "gold", "precision", "recall", "f1")
 
     label: str
     right: int = 0
@@ -47,6 +50,15 @@ class Row(Struct, array_like=True):
         precision, recall = self.precision, self.recall
         return 2 * precision * recall / (precision + recall) if precision + recall else 0.0
 
+    @property
+    def invented(self) -> int:
+        return self.predicted - self.right
+
+    @property
+    def errors(self) -> int:
+        """Facts invented and facts missed."""
+        return self.invented + self.gold - self.found
+
     def add(self, counts: Iterable[int]) -> None:
         right, found, predicted, gold = counts
         self.right += right
@@ -55,8 +67,24 @@ class Row(Struct, array_like=True):
         self.gold += gold
 
 
-class Confusion(Struct, array_like=True):
+class RowDifference(Struct, TableRow):
+    """One label's F1 in two systems, on the same items."""
+
+    COLUMNS = ("label", "gold", "f1", "baseline", "difference", "errors", "baseline_errors")
+
+    label: str
+    gold: int
+    f1: float
+    baseline: float
+    difference: float
+    errors: int
+    baseline_errors: int
+
+
+class Confusion(Struct, TableRow, array_like=True):
     """In `count` items, a missed fact and an invented one differed only in this part."""
+
+    COLUMNS = ("part", "gold", "predicted", "count")
 
     part: str
     gold: str
@@ -94,18 +122,23 @@ class Analyst:
         self._items = 0
         self._confusions: dict[tuple[str, str, str], array[int]] = defaultdict(_no_positions)
         self._examples: dict[str, dict[str, array[int]]] = {
-            by: defaultdict(_no_positions) for by in (*_KINDS.values(), "length")
+            by: defaultdict(_no_positions) for by in (*_KINDS.values(), "length", "invented")
         }
 
     def add(self, pair: Pair, match: Match) -> None:
         length = self._length_row(pair.text) if pair.text is not None else Row("")
         confused: set[tuple[str, str, str]] = set()
-        for overlap in match[0][self._profile.headline]:
+        invented: set[Fact] = set()
+        for overlap in self._profile.shown(match):
             if size := len(next(iter(overlap.gold or overlap.predicted), ())):
                 sides = (overlap.right, overlap.found, overlap.predicted, overlap.gold)
                 length.add(map(len, sides))
                 self._count_labels(sides, size)
                 confused.update(self._confused(overlap, size))
+                if size == 1:
+                    invented.update(overlap.invented())
+        for (name,) in invented:
+            self._examples["invented"][name].append(self._items)
         for confusion in confused:
             self._confusions[confusion].append(self._items)
         if len(self._confusions) > _CONFUSIONS_HELD:
@@ -134,6 +167,8 @@ class Analyst:
                 shown[self._examples[kind][row.label]] = True
             examples[example_key("frequency", label)] = shown.nonzero()[0].astype("I").tobytes()
         by["length"] = [self._lengths[start] for start in sorted(self._lengths)]
+        inventions = (row for row in by["object"] if row.invented)
+        by["invented"] = sorted(inventions, key=lambda row: (-row.invented, row.label))
         confusions = self._commonest(_CONFUSIONS_KEPT)
         examples |= {example_key("confusion", *key): positions for key, positions in confusions}
         names = [row.label for row in by["object"]]
@@ -177,6 +212,28 @@ class Analyst:
             for rest, meant in _sole_fillers(missed, place).items():
                 if meant and (guess := guesses.get(rest)) and guess != meant:
                     yield part, meant, guess
+
+
+def ordered(rows: Sequence[Row], order: str) -> Sequence[Row]:
+    """By `f1` the lowest come first, by `errors` the most. Ties keep their order."""
+    if order == "count":
+        return rows
+    return sorted(rows, key=lambda row: (row.f1, -row.errors) if order == "f1" else (-row.errors,))
+
+
+def differences(ours: Sequence[Row], theirs: Sequence[Row], order: str) -> list[RowDifference]:
+    """By `f1` the largest differences come first, by `errors` the largest changes in errors."""
+    sides = [{row.label: row for row in rows} for rows in (ours, theirs)]
+    rows = []
+    for label in sides[0] | sides[1]:
+        row, other = (side.get(label) or Row(label) for side in sides)
+        figures = row.f1, other.f1, row.f1 - other.f1, row.errors, other.errors
+        rows.append(RowDifference(label, max(row.gold, other.gold), *figures))
+    if order == "f1":
+        rows.sort(key=lambda row: -abs(row.difference))
+    elif order == "errors":
+        rows.sort(key=lambda row: -abs(row.errors - row.baseline_errors))
+    return rows
 
 
 def by_synset(objects: Sequence[Row], synsets: dict[str, str]) -> list[Row]:

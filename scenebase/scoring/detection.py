@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from scenebase.loaders.ranking import ranking_of
 from scenebase.schema import Graph, ScenebaseError
 from scenebase.scoring.profile import (
     Array,
@@ -36,12 +37,14 @@ class Detection(Profile):
     given boxes, a box is the gold one that it lies on, and `sgcls` also asks for the right label.
     """
 
-    rules = {"norm": "lower", "iou": str(LEAST_IOU)}
+    rules = {"norm": "lower", "iou": str(LEAST_IOU), "ranking": "all-scores"}
     groups = ("object", "relation")
     unites_references = False
 
     def match(self, predicted: Scorable, gold: Sequence[Scorable]) -> Match:
         ours, theirs = as_graph(predicted), as_graph(gold[0])
+        if ranking := ranking_of(ours):
+            ours = ranking.graph(ranking.constrained)
         our_names, their_names = scored_names(ours), scored_names(theirs)
         targets = self._targets(ours, theirs, our_names, their_names)
         if self.name == "predcls":
@@ -53,13 +56,14 @@ class Detection(Profile):
         ranked = _triplets(ours, our_names)
         best_of_pair = {(a, b): (a, label, b) for a, label, b in reversed(ranked)}
         constrained = [triplet for triplet in ranked if best_of_pair[triplet[::2]] == triplet]
+        free = _triplets(ranking.graph(ranking.unconstrained), our_names) if ranking else ranked
 
         def hits(triplets: list[Triplet]) -> set[Triplet]:
             return wanted.intersection((targets[a], label, targets[b]) for a, label, b in triplets)
 
         by_figure = [
             Counter(label for _, label, _ in hits(triplets[:k]))
-            for triplets in (constrained, ranked)
+            for triplets in (constrained, free)
             for k in CUTOFFS
         ]
         by_predicate = tuple(

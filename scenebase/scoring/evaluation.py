@@ -9,11 +9,9 @@ from scenebase.scoring.profile import Counts, Match, Pair, Profile, Scorable, as
 from scenebase.scoring.settings import PROFILES, Settings
 from scenebase.scoring.statistics import DRAWS, SEED
 from scenebase.support.batching import batched
+from scenebase.support.deadline import DeadlineExceeded, check_deadline
 from scenebase.support.progress import progress
 
-Watch = Callable[[], object]
-
-_PAIRS_AT_ONCE = 512
 _PROFILE_FOR_KIND = {"scene": "exact", "syntax": "attachment", "flow": "flow"}
 
 
@@ -32,20 +30,24 @@ def default_profile(predictions: Iterable[Scorable | None]) -> str:
     return _PROFILE_FOR_KIND[graph.kind]
 
 
+def profile_class(name: str) -> type[Profile]:
+    module, class_name = PROFILES[name]
+    found: type[Profile] = getattr(import_module(f"scenebase.scoring.{module}"), class_name)
+    return found
+
+
 class Scorer:
     """A profile with the settings around it.
 
-    `parser` names whatever made the graphs. `watch` is called before each item, and may raise.
+    `parser` names whatever made the graphs, and `gold` streams all the gold graphs.
     """
 
     def __init__(
-        self, settings: Settings, parser: str | None = None, watch: Watch | None = None
+        self, settings: Settings, parser: str | None, gold: Callable[[], Iterable[Scorable]]
     ) -> None:
-        self._watch = watch
         name = settings.profile or "exact"
-        module, class_name = PROFILES[name]
-        profile_class = getattr(import_module(f"scenebase.scoring.{module}"), class_name)
-        self.profile: Profile = profile_class(name)
+        self.profile = profile_class(name)(name)
+        self.profile.survey(gold, settings)
         self.settings = settings
         self._unites = settings.references == "union" and self.profile.unites_references
         self.rules = {
@@ -58,28 +60,34 @@ class Scorer:
         ending = {"parser": parser or "none", "boot": f"{DRAWS}@{SEED}", "version": __version__}
         self.signature = "|".join(f"{key}:{value}" for key, value in (self.rules | ending).items())
 
+    def to_score(self, pairs: Sequence[Pair]) -> Sequence[Pair]:
+        if self.profile.skips_missing:
+            return [pair for pair in pairs if pair.predicted is not None]
+        return pairs
+
     def matches(
         self, pairs: Iterable[Pair], total: int | None = None
     ) -> Iterator[tuple[Pair, Match, Counts]]:
         """Match a stream of pairs, holding only a batch of them."""
         with progress(label="Scoring", unit="items", total=total) as bar:
-            for batch in batched(pairs, _PAIRS_AT_ONCE):
+            for batch in batched(pairs, self.profile.pairs_at_once):
                 self.profile.prepare(batch)
                 for pair in batch:
-                    if self._watch:
-                        self._watch()
+                    check_deadline()
                     try:
                         match = self._match(pair)
+                    except DeadlineExceeded:
+                        raise
                     except ScenebaseError as error:
                         raise ScenebaseError(f"Item {pair.id}: {error}") from error
                     yield pair, match, counts_of(match, pair.predicted is None)
-                bar.update(len(batch))
+                    bar.update()
 
     def _match(self, pair: Pair) -> Match:
         gold: Sequence[Scorable] = pair.gold
         if labels := self.settings.labels:
             gold = [labels.restrict(as_graph(graph)) for graph in gold]
-        predicted = pair.predicted or ""
+        predicted = self.profile.prediction(pair)
         if self._unites or len(gold) == 1:
             return self.profile.match(predicted, gold)
         return max((self.profile.match(predicted, [graph]) for graph in gold), key=self._merit)

@@ -1,25 +1,28 @@
 """Pairs from files: by id where both sides have ids, and otherwise line by line."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Container, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
 from scenebase import loaders
-from scenebase.loaders.files import find_files
+from scenebase.loaders.format import Head
 from scenebase.schema import Document, InputError, Lookup, ScenebaseError, Text
 from scenebase.schema.document import content_id
 from scenebase.schema.merging import merge_graphs
+from scenebase.scoring.caption_files import gold_ids, json_captions, opened_file
 from scenebase.scoring.documents import count_unpaired, document_pairs
 from scenebase.scoring.profile import Pair
 from scenebase.scoring.result import unpaired_notes
 
 # Both sides are read as one dataset, so that equal ids give equal keys.
 _DATASET = "file"
+_NAMES_A_PICTURE = re.compile(r"\S+\.(?:jpe?g|png)(?:#\d+)?\s*[,;|\t]", re.IGNORECASE)
 
 
 class File:
@@ -39,7 +42,7 @@ class File:
         self.has_ids = False
         self._labels: dict[str, list[str]] | None = None
         self._sizes: dict[str, tuple[int, int]] = {}
-        if captions and Path(path).suffix.lower() == ".txt":
+        if captions and _has_a_caption_a_line(path):
             self.parts = _caption_lines(Path(path))
         else:
             self._read(gold or self)
@@ -96,11 +99,20 @@ class File:
         return documents
 
 
-def gold_files(gold: Any, split: str | None, captions: bool = False) -> list[File]:
-    paths = gold if isinstance(gold, list | tuple) else [gold]
+def gold_paths(gold: Any) -> list[str | Path]:
+    paths = list(gold) if isinstance(gold, list | tuple) else [gold]
     if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
         raise ScenebaseError("The predictions are a file, so give the gold as a file too.")
-    return [File(path, split, captions) for path in paths]
+    return paths
+
+
+def holds_graphs(path: str | Path) -> bool:
+    """False for a file of captions."""
+    with opened_file(path) as file:
+        head = Head(file)
+    if head.text.startswith("(") or json_captions(path, references=False) is not None:
+        return head.text.startswith("(")
+    return any(part.graphs for part in File(path, captions=True).parts)
 
 
 def file_pairs(path: str | Path, references: list[File]) -> tuple[list[Pair], list[str]]:
@@ -125,33 +137,41 @@ def file_pairs(path: str | Path, references: list[File]) -> tuple[list[Pair], li
     return list(pairs.values()), notes + unpaired_notes(count_unpaired(graphs, pairs.values()))
 
 
-def lined_up(predicted: File, gold: File) -> list[tuple[Document, Document]]:
-    """The records of two files side by side. Blank lines at the end of the longer don't count."""
-    size = min(len(predicted.parts), len(gold.parts))
-    for file in (predicted, gold):
-        if any(map(_says_something, file.parts[size:])):
-            raise ScenebaseError(
-                f"{predicted.path} has {len(predicted.parts):,} items and {gold.path} has "
-                f"{len(gold.parts):,}, with no ids to pair them by. Make them equally long, or "
-                "give both an id column."
-            )
+def check_equally_long(*files: tuple[str | Path, list[bool]]) -> None:
+    """Each file with whether each record says something. Blank ones at the end don't count."""
+    (predicted, ours), (gold, theirs) = files
+    size = min(len(ours), len(theirs))
+    if any(ours[size:] + theirs[size:]):
+        raise ScenebaseError(
+            f"{predicted} has {len(ours):,} items and {gold} has {len(theirs):,}, with no ids to "
+            "pair them by. Make them equally long, or give both an id column."
+        )
+
+
+def _by_position(predicted: File, gold: File) -> list[Pair]:
+    files = predicted, gold
+    check_equally_long(*((file.path, list(map(_says_something, file.parts))) for file in files))
+    for file in files:
         for part in file.parts:
             if max(len(part.graphs), len(part.texts)) > 1:
                 problem = "it has several rows, so the file cannot be paired line by line"
                 raise InputError(file.path, f"id {part.id}", problem, "Give both files ids.")
-    return list(zip(predicted.parts, gold.parts, strict=False))
-
-
-def _by_position(predicted: File, gold: File) -> list[Pair]:
+    lines = enumerate(zip(predicted.parts, gold.parts, strict=False), 1)
     return [
         Pair(str(number), ours.graphs[0], theirs.graphs, _first_text(theirs))
-        for number, (ours, theirs) in enumerate(lined_up(predicted, gold), 1)
+        for number, (ours, theirs) in lines
+        # A line that is blank in both files is no item.
+        if _says_something(ours) or _says_something(theirs)
     ]
 
 
 def _by_id(predicted: dict[str, Document], gold: dict[str, Document]) -> list[Pair]:
     if predicted.keys().isdisjoint(gold):
-        gold = _by_text_id(gold)
+        known = gold_ids(predicted, gold)
+        if len(set(known.values())) == len(known) > 0:
+            predicted = {known.get(id, id): document for id, document in predicted.items()}
+        else:
+            gold = _by_text_id(gold)
     for id in predicted.keys() & gold.keys():
         _forget_unknown_text(predicted[id], gold[id])
     of_texts = any(graph.text for document in predicted.values() for graph in document.graphs)
@@ -210,11 +230,17 @@ def _in_split(part: Document, split: str) -> Document:
     return replace(part, texts=texts, graphs=graphs)
 
 
+def _has_a_caption_a_line(path: str | Path) -> bool:
+    """Flickr8k's `captions.txt` and `Flickr8k.token.txt` are tables, despite their names."""
+    if Path(path).suffix.lower() != ".txt":
+        return False
+    with opened_file(path) as file:
+        lines = Head(file).lines[:3]
+    return not (lines and _NAMES_A_PICTURE.match(lines[-1]))
+
+
 def _caption_lines(path: Path) -> list[Document]:
-    with ExitStack() as cleanup:
-        file = next(find_files(path, cleanup))
-        if isinstance(file, InputError):
-            raise file
+    with opened_file(path) as file:
         lines = enumerate(file.lines(), 1)
         return [Document(f"{_DATASET}:{at}", texts=[Text(line.strip())]) for at, line in lines]
 

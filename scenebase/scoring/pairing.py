@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from scenebase.schema import Graph, ScenebaseError
 from scenebase.schema.checks import check_graph
-from scenebase.scoring.evaluation import Scorer, Watch, default_profile
+from scenebase.scoring.evaluation import Scorer, default_profile
 from scenebase.scoring.profile import Pair, Scorable
 from scenebase.scoring.result import PairScore, Score, unpaired_notes
 from scenebase.scoring.settings import Settings
@@ -19,15 +19,12 @@ def score_graphs(predicted: Any, gold: Any, profile: str | None = None) -> Score
 
 
 def score_pairs(
-    pairs: Sequence[Pair],
-    notes: list[str],
-    settings: Settings,
-    parser: str | None = None,
-    watch: Watch | None = None,
+    pairs: Sequence[Pair], notes: list[str], settings: Settings, parser: str | None = None
 ) -> Score:
     if settings.profile is None:
         settings = replace(settings, profile=default_profile(pair.predicted for pair in pairs))
-    return PairScore(Scorer(settings, parser, watch), pairs, notes)
+    scorer = Scorer(settings, parser, lambda: (graph for pair in pairs for graph in pair.gold))
+    return PairScore(scorer, pairs, notes)
 
 
 def pair_up(predicted: Any, gold: Any) -> tuple[list[Pair], list[str]]:

@@ -1,15 +1,16 @@
 """What every profile shares: it turns a pair of graphs into counts, and counts into figures."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from scenebase.schema import Graph, ScenebaseError
+from scenebase.schema import Attribute, Edge, Graph, Node, ScenebaseError
 from scenebase.schema.notation import parse_graph
+from scenebase.scoring.settings import Settings
 
 Fact = tuple[str, ...]
 """An (object), an (object, attribute) or a (subject, relation, object)."""
@@ -31,6 +32,15 @@ class Pair(Struct, gc=False):
     predicted: Scorable | None
     gold: Sequence[Scorable]
     text: str | None = None
+
+
+class Statement(NamedTuple):
+    """A fact, with the part of its graph that states it."""
+
+    fact: Fact
+    nodes: tuple[int, ...]
+    """The positions of the things that it names, in the fact's order."""
+    source: Node | Attribute | Edge
 
 
 class Overlap(Struct, gc=False):
@@ -83,12 +93,22 @@ class Profile:
     """What the parts of a fact of each length are called."""
     headline = slice(None)
     """The groups that together give precision, recall and F1."""
+    listed: slice | None = None
+    """The overlaps that items and breakdowns show, if not the headline's."""
+    pairs_at_once = 512
     unites_references = True
     """False if each reference must be matched alone."""
     counts_empty_items = True
     """False if an item with no fact on either side was not judged, and so is no agreement."""
     pools_groups = False
     """True if the field reports each group's figures as micro averages."""
+    compares_descriptions = False
+    """True if any description of the picture can be a reference, whatever its words."""
+    skips_missing = False
+    """True if an item with no prediction is left out, since saying nothing would score well."""
+    leading: tuple[str, ...] = ()
+    """The figures to show first, if not precision, recall and F1."""
+    lower_is_better: frozenset[str] = frozenset()
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -96,8 +116,19 @@ class Profile:
     def prepare(self, pairs: Sequence[Pair]) -> None:
         """Do at once, for the pairs that come next, whatever is quicker in bulk."""
 
+    def survey(self, gold: Callable[[], Iterable[Scorable]], settings: Settings) -> None:
+        """Learn, before any item is matched, whatever depends on the gold as a whole."""
+
+    def prediction(self, pair: Pair) -> Scorable:
+        """What is matched of an item's prediction."""
+        return pair.predicted or ""
+
     def match(self, predicted: Scorable, gold: Sequence[Scorable]) -> Match:
         raise NotImplementedError
+
+    def statements(self, graph: Graph) -> Iterable[Statement]:
+        """Where a graph states the facts that `match` gives, so that their words can be found."""
+        return ()
 
     def shares(self, counts: Array) -> dict[str, tuple[Array, Array]]:
         """Further figures, as each item's part of a numerator and of a denominator."""
@@ -124,6 +155,13 @@ class Profile:
         """Each item's own precision, recall and F1."""
         counts = self.table(rows)
         return self.totals(counts)[""].measures(1 - counts[:, 0])
+
+    def badness(self, rows: Sequence[Counts]) -> Array:
+        """Highest for the worst items."""
+        return -self.item_measures(rows)[2]
+
+    def shown(self, match: Match) -> Sequence[Overlap]:
+        return match[0][self.listed or self.headline]
 
     def extras(self, counts: Array) -> Array:
         """The extra counts, one in each row."""

@@ -1,70 +1,63 @@
-"""Each tuple earns its embedding's similarity to the nearest tuple of the other graph.
+"""Each tuple earns credit by how near it is to the other graph, in the shipped word vectors."""
 
-Precision by this rule is SoftSPICE (Li et al. 2023).
-"""
-
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Sequence
 from itertools import chain, compress
 
 import numpy as np
-from numpy.typing import NDArray
 
-from scenebase.lexicon.embedding import MODEL, embed
-from scenebase.schema import ScenebaseError
-from scenebase.scoring.profile import Fact, Match, Overlap, Pair, Scorable, check_comparisons
-from scenebase.scoring.tuples import Exact
+from scenebase.scoring import meaning
+from scenebase.scoring.meaning import Meant
+from scenebase.scoring.profile import Array, Fact, Match, Overlap, Scorable
+from scenebase.scoring.similarity import LISTED_AS_MATCHED, Comparison, Flags, Side, vector_rules
 
-LISTED_AS_MATCHED = 0.75
-"""Lists and breakdowns call a tuple matched from this similarity up. No figure depends on it."""
-_VECTORS_HELD = 50_000
+_UNRELATED = -0.3
+"""The cosine that earns nothing. Those of unrelated words lie a little to either side of 0."""
+_UNMATCHED_AT_MOST = 0.95
+_GIST_SHARE = 0.5
+_IF_CONTRADICTED = 0.5
 
 
-class Soft(Exact):
-    rules = {"norm": "lower", "encoder": MODEL.rpartition("/")[2]}
+class Soft(Meant):
+    """A tuple with a synonym on the other side earns 1. Any other earns the mean of two
+    similarities: to the nearest tuple there, and to the sum of them all.
+    """
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self._vectors: dict[Fact, NDArray[np.float32]] = {}
-
-    def prepare(self, pairs: Sequence[Pair]) -> None:
-        if len(self._vectors) > _VECTORS_HELD:
-            self._vectors = {}
-        graphs = (graph for pair in pairs for graph in (pair.predicted or "", *pair.gold))
-        with suppress(ScenebaseError):  # Matching meets the same fault, and names the item.
-            self._embed(fact for graph in graphs for fact in chain(*self.tuples(graph)))
+        self.rules = meaning.RULES | vector_rules()
 
     def match(self, predicted: Scorable, gold: Sequence[Scorable]) -> Match:
-        ours = [sorted(facts) for facts in self.tuples(predicted)]
-        theirs = [sorted(facts) for facts in self.united(gold)]
+        ours = Counter(chain(*self.tuples(predicted)))
+        theirs = Counter(fact for graph in gold for fact in chain(*self.tuples(graph)))
+        guessed, meant = (
+            sorted(side, key=lambda fact: (len(fact), fact)) for side in (ours, theirs)
+        )
+        earned, recalled = np.zeros(len(guessed)), np.zeros(len(meant))
+        if guessed and meant:
+            both = Comparison(Side(guessed), Side(meant, [theirs[fact] for fact in meant]))
+            earned = _credit(both.ours, both.theirs, both.cosines, both.same, both.opposed)
+            recalled = _credit(both.theirs, both.ours, both.cosines.T, both.same.T, both.opposed.T)
         overlaps = []
-        for guessed, meant, earned, recalled in zip(
-            ours, theirs, self._nearest(ours, theirs), self._nearest(theirs, ours), strict=True
-        ):
-            right = list(compress(guessed, earned >= LISTED_AS_MATCHED))
-            found = list(compress(meant, recalled >= LISTED_AS_MATCHED))
-            credit = float(earned.sum()), float(recalled.sum())
-            overlaps.append(Overlap(guessed, meant, right, found, credit))
-        return overlaps, (int(ours == theirs),)
+        for size in (1, 2, 3):
+            said, right, precision = _group(size, guessed, earned)
+            wanted, found, recall = _group(size, meant, recalled)
+            overlaps.append(Overlap(said, wanted, right, found, (precision, recall)))
+        return overlaps, (int(guessed == meant),)
 
-    def _nearest(
-        self, groups: list[list[Fact]], others: list[list[Fact]]
-    ) -> list[NDArray[np.float64]]:
-        """For each group, its facts' best similarities to the other graph's, whatever the group."""
-        facts, targets = list(chain(*groups)), list(chain(*others))
-        check_comparisons(len(facts) * len(targets))
-        best = np.zeros(len(facts))
-        if facts and targets:
-            best[:] = (self._matrix(facts) @ self._matrix(targets).T).max(axis=1).clip(0, 1)
-            equal = set(targets)
-            best[[fact in equal for fact in facts]] = 1.0
-        return np.split(best, np.cumsum([len(group) for group in groups[:-1]]))
 
-    def _matrix(self, facts: list[Fact]) -> NDArray[np.float32]:
-        self._embed(facts)
-        return np.array([self._vectors[fact] for fact in facts])
+def _credit(side: Side, other: Side, cosines: Array, same: Flags, opposed: Flags) -> Array:
+    gists = np.where(side.negated, -1, side.directions @ other.gist)
+    nearest, gists = (
+        ((each - _UNRELATED) / (1 - _UNRELATED)).clip(0, 1) for each in (cosines.max(axis=1), gists)
+    )
+    credit = _UNMATCHED_AT_MOST * ((1 - _GIST_SHARE) * nearest + _GIST_SHARE * gists)
+    credit[opposed.any(axis=1)] *= _IF_CONTRADICTED
+    return np.where(same.any(axis=1), 1.0, credit.astype(np.float64))
 
-    def _embed(self, facts: Iterable[Fact]) -> None:
-        if new := list({fact for fact in facts if fact not in self._vectors}):
-            phrases = [" ".join(fact[::-1] if len(fact) == 2 else fact) for fact in new]
-            self._vectors.update(zip(new, embed(phrases), strict=True))
+
+def _group(size: int, facts: list[Fact], credit: Array) -> tuple[list[Fact], list[Fact], float]:
+    """The facts of one length, those that count as matched, and what they earn together."""
+    chosen = [len(fact) == size for fact in facts]
+    facts, credit = list(compress(facts, chosen)), credit[chosen]
+    return facts, list(compress(facts, credit >= LISTED_AS_MATCHED)), float(credit.sum())

@@ -1,7 +1,7 @@
 """A scene graph as sets of tuples, and the profile that matches them exactly."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from scenebase.schema import Graph, normalise
@@ -13,6 +13,7 @@ from scenebase.scoring.profile import (
     Overlap,
     Profile,
     Scorable,
+    Statement,
     as_graph,
 )
 
@@ -76,11 +77,25 @@ def tuples_of(graph: Scorable) -> Tuples:
     )
 
 
+def plain_statements(graph: Graph) -> Iterator[Statement]:
+    names = scored_names(graph)
+    for at, (name, node) in enumerate(zip(names, graph.nodes, strict=True)):
+        yield Statement((name,), (at,), node)
+        for attribute in node.attributes:
+            yield Statement((name, label_of(attribute.name)), (at,), attribute)
+    for edge in graph.edges:
+        fact = names[edge.subject], label_of(edge.label), names[edge.object]
+        yield Statement(fact, (edge.subject, edge.object), edge)
+
+
 class Exact(Profile):
     """Tuples match if they are equal. The extra count is 1 if all of them are."""
 
     def tuples(self, graph: Scorable) -> Tuples:
         return tuples_of(graph)
+
+    def statements(self, graph: Graph) -> Iterable[Statement]:
+        return plain_statements(graph)
 
     def overlap(self, predicted: set[Fact], gold: set[Fact]) -> Overlap:
         common = predicted & gold

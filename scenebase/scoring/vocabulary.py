@@ -1,6 +1,7 @@
-"""A label map, which restricts gold graphs to the classes that a detector knows."""
+"""Lists of classes from users: a detector's, to which the gold is restricted, and CHAIR's."""
 
 import hashlib
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,9 @@ _KEYS = (
 _REMEDY = (
     'Write JSON like {"objects": ["man", "bike"], "predicates": {"ride": "ride", "rides": "ride"}}.'
 )
+_CLASSES_REMEDY = (
+    "Give coco, gold, all, or a UTF-8 file with a class on each line, such as: couch, sofa, settee"
+)
 
 
 class LabelMap(Struct, frozen=True):
@@ -30,7 +34,7 @@ class LabelMap(Struct, frozen=True):
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(msgspec.json.encode(self, order="sorted")).hexdigest()[:8]
+        return digest(self)
 
     def restrict(self, graph: Graph) -> Graph:
         """A node stays if any of its names has a class, and an edge if all its parts stay."""
@@ -48,6 +52,22 @@ class LabelMap(Struct, frozen=True):
             and (label := self.predicates.get(normalise(edge.label)))
         ]
         return replace(graph, nodes=nodes, edges=edges)
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(value, order="sorted")).hexdigest()[:8]
+
+
+def class_list(path: str | Path) -> dict[str, str]:
+    """The class of each word, from a file with a class and any synonyms on each line."""
+    try:
+        lines = Path(path).read_text("utf-8-sig").splitlines()
+    except (OSError, ValueError) as error:
+        raise InputError(path, None, str(error), _CLASSES_REMEDY) from error
+    rows = [list(filter(None, map(normalise, re.split("[,;\t]", line)))) for line in lines]
+    if not any(rows):
+        raise InputError(path, None, "it names no class", _CLASSES_REMEDY)
+    return {word: row[0] for row in rows for word in row}
 
 
 def label_map(labels: Mapping[str, Any] | str | Path) -> LabelMap:

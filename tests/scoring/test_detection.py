@@ -2,6 +2,7 @@ import json
 import random
 
 import pytest
+from PIL import Image
 
 from scenebase import score
 from scenebase.schema import Edge, Graph, LinkedBox, Node, ScenebaseError
@@ -148,3 +149,41 @@ def test_detector_files_and_runs_get_recall_on_their_split(library, tmp_path):
     first, kept = library.score("detector"), library.score("detector")
     assert first.figures == kept.figures == from_files.figures
     assert kept.compare(first)["mean_recall_at_20"].p_value == 1
+
+
+def test_every_predicates_score_counts_whatever_the_threshold(library, tmp_path):
+    objects = [{"label": "man", "box": [0, 0, 60, 60]}, {"label": "bike", "box": [0, 60, 60, 120]}]
+    relations = [{"subject": 0, "predicate": each, "object": 1} for each in ("on", "ride")]
+    (tmp_path / "out").mkdir()
+    Image.new("RGB", (600, 600)).save(tmp_path / "out/5.jpg")
+    files = {
+        "gold.jsonl": {"id": 5, "objects": objects, "relations": relations},
+        "out/custom_data_info.json": {
+            "idx_to_files": ["5.jpg"],
+            "ind_to_classes": ["__background__", *CLASSES],
+            "ind_to_predicates": ["__background__", *PREDICATES],
+        },
+        "out/custom_prediction.json": {
+            "0": {
+                "bbox": [each["box"] for each in objects],
+                "bbox_labels": [1, 2],
+                "bbox_scores": [0.9, 0.05],
+                "rel_pairs": [[0, 1]],
+                "rel_labels": [1],
+                "rel_scores": [0.04],
+                "rel_all_scores": [[0.9, 0.04, 0.02, 0.01, 0.03]],
+            }
+        },
+    }
+    for name, content in files.items():
+        (tmp_path / name).write_text(json.dumps(content))
+    library.load(tmp_path / "gold.jsonl")
+    for run, threshold in (("usual", None), ("all", 0)):
+        predictions = tmp_path / "out/custom_prediction.json"
+        library.load(predictions, dataset="gold", run=run, threshold=threshold)
+    usual = library.score("usual")
+    assert (usual.figures["recall_at_20"], usual.figures["ng_recall_at_20"]) == (1 / 2, 1)
+    assert (usual.figures, usual.summary.notes) == (library.score("all").figures, [])
+    (edited,) = library.graphs(run="all")
+    edited.edges[0].label = "near"
+    assert score(edited, list(library.graphs("gold"))).figures["ng_recall_at_20"] == 0

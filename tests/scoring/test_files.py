@@ -43,6 +43,8 @@ def command(*options, code=0):
             "id;graph\na;( a )\nb;( b )\nc;( c )\n",
             {"a": 0, "b": 1, "c": 0},
         ),
+        ("( a )\n\n( x )\n\n", "( a )\n\n( b )\n\n", {"1": 1, "3": 0}),
+        ("id,graph\nCOCO_val2014_000000000042.jpg,( a )\n", "id,graph\n42,( a )\n", {"42": 1}),
         ('{"id": 1, "graph": "( a )"}\n', "id,text,graph\n1,an a,( a )\n", {"1": 1}),
         ("id,text,graph\n1,an a .,( a )\n", "id,text,graph\n1,an a,( a )\n", {"1": 1}),
         ("id,graph\n1,( a )\n", "id,graph\n1,( a )\n1,( b )\n1,( c )\n", {"1": 0.5}),
@@ -91,6 +93,10 @@ def test_command_line_forms():
     assert float(figures["object_f1"]["low"]) == 1
     rows = csv.DictReader(command(*files, "--by", "predicate", "--csv").splitlines())
     assert [row["label"] for row in rows] == ["on", "'=cmd"]
+    scored("( a , x;=3+3 , b )\n", "( a , on , b )\n")
+    assert "x;'=3+3" in command(*files, "--by", "item", "--csv")
+    compared = command(*files, "--by", "predicate", "--compare", "gold0.txt", "--csv")
+    assert next(csv.DictReader(compared.splitlines()))["difference"] == "-1.0"
     assert "missed    ( a , on , b )" in command(*files, "--by", "item")
     assert "-33.33" in command(*files, "--compare", "gold0.txt")
     assert not Path("scenebase-data").exists()

@@ -87,9 +87,10 @@ def test_synonyms_take_the_best_assignment(predicted, gold):
     assert result.precision == len(max_weight_matching(options)) / len(predicted)
 
 
-def test_soft_prefers_the_nearer_meaning():
+@pytest.mark.parametrize("profile", ["soft", "softspice"])
+def test_soft_prefers_the_nearer_meaning(profile):
     near, far = (
-        score(predicted, "( dog , lie on , sofa )", profile="soft").f1
+        score(predicted, "( dog , lie on , sofa )", profile=profile).f1
         for predicted in ("( puppy , sleep on , couch )", "( plane , fly over , city )")
     )
     assert 1 > near > 0.7 > 0.4 > far

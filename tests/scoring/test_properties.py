@@ -8,7 +8,10 @@ from scenebase.schema.notation import format_graph
 from scenebase.scoring.pairing import score_graphs
 from tests.scoring.graphs import graphs, quick, shuffled
 
-WORD_PROFILES = ["exact", "synonym", "caption", "factual", "soft", "aligned", "synset", "nodes"]
+WORD_PROFILES = [
+    *("exact", "synonym", "caption", "factual", "soft", "softspice", "detail"),
+    *("aligned", "synset", "nodes"),
+]
 every_profile = pytest.mark.parametrize("profile", [*WORD_PROFILES, "sgdet", "sgcls", "predcls"])
 pair_lists = st.lists(
     st.tuples(graphs(), st.lists(graphs(), min_size=1, max_size=2)), min_size=1, max_size=3
@@ -66,4 +69,8 @@ def test_notation_scores_as_its_graph_does(predicted, gold, identifiers):
 def test_looser_profiles_never_score_less(predicted, gold):
     exact = score_graphs(predicted, gold).f1
     assert score_graphs(predicted, gold, "synonym").f1 >= exact
-    assert score_graphs(predicted, gold, "soft").f1 >= exact
+    assert score_graphs(predicted, gold, "soft").f1 >= exact - 1e-12
+    stages = score_graphs(predicted, gold, "detail").figures
+    assert (
+        stages["f1"] + 1e-12 >= stages["synonym_f1"] >= stages["exact_f1"] == pytest.approx(exact)
+    )

@@ -6,8 +6,10 @@ import json
 import pytest
 
 import scenebase
-from scenebase.schema import NotFound
+from scenebase.library.scoring import counting
+from scenebase.schema import NotFound, NotReady
 from scenebase.scoring.evaluation import Scorer
+from scenebase.support.deadline import Deadline, DeadlineExceeded, within
 
 GOLD = """id,text,graph,split
 1,a red bike,"( bike , is , red )",dev
@@ -173,3 +175,37 @@ def test_graphql_playground(graphql, tmp_path):
     (path := tmp_path / "graphs.txt").write_text("( cat )\n")
     assert "outside any fact" in graphql(query, {"graph": str(path)}, errors=True)[0]
     assert "graph_size" in graphql(query, {"graph": "( a ) , " * 20_000}, errors=True)[0]
+
+
+def test_a_reader_scores_without_a_commit(filled):
+    before = filled.snapshot().commit
+    for name in ("man", "cat"):
+        filled.score("guess", labels={"objects": [name], "predicates": []}, keep=False).items()
+    assert filled.snapshot().commit == before
+
+
+def test_a_count_stops_at_the_deadline_and_goes_on_from_there(filled, monkeypatch):
+    with within(Deadline(0)), pytest.raises(DeadlineExceeded):
+        scenebase.score("( a )", "( b )")
+    monkeypatch.setattr(counting, "_FIRST_STEP", 2)
+    monkeypatch.setattr(counting, "_SECONDS_TO_ANSWER", 10_000)
+    with within(Deadline(1000)):
+        with pytest.raises(NotReady, match="67% of the run guess"):
+            filled.score("guess")
+        assert filled.score("guess").f1 == pytest.approx(F1)
+
+
+def test_training_data_in_a_score_is_noted(filled):
+    assert "training data" in filled.score("guess").summary.notes[0]
+    assert filled.score("guess", split="dev").summary.notes == []
+
+
+def test_breakdowns_sort_and_compare(filled, graphql):
+    guess, blank = filled.score("guess"), filled.score("blank")
+    assert [row.label for row in guess.breakdown("object", "f1")][:2] == ["sofa", "couch"]
+    assert [row.errors for row in guess.breakdown("predicate", "errors")] == [3, 1]
+    first = guess.compare_breakdown(blank, "object", "errors")[0]
+    assert (first.label, first.difference) == ("bike", 1)
+    fields = 'compareBreakdown(run: "blank", by: "object", order: "errors") { nodes { label } }'
+    answer = graphql(f'{{ score(run: "guess") {{ {fields} }} }}')["score"]["compareBreakdown"]
+    assert answer["nodes"][0] == {"label": "bike"}

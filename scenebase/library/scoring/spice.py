@@ -28,7 +28,9 @@ class Spice:
             if isinstance(captions, str) or len(captions) != 1:
                 raise ScenebaseError(f"Image {id}: give a list of exactly one caption.")
         candidates = {id: captions[0] for id, captions in res.items()}
-        self.result = score_captions(candidates, gts, profile=self._profile, model=self._model)
+        self.result = score_captions(
+            candidates, gts, profile=self._profile or "caption", model=self._model
+        )
         profile = self.result.scorer.profile
         counts = profile.table(self.result.tally.rows)
         images: list[dict[str, dict[str, float]]] = [{} for _ in counts]

@@ -1,6 +1,7 @@
 """Scene-Graph-Benchmark's `custom_prediction.json` with its `custom_data_info.json`."""
 
 from collections.abc import Iterator
+from heapq import nlargest
 from pathlib import PurePosixPath
 
 import msgspec
@@ -12,6 +13,7 @@ from scenebase.loaders.files import InputFile, root_name
 from scenebase.loaders.format import Format, Head
 from scenebase.loaders.jsonstream import json_members, json_records, json_whole
 from scenebase.loaders.photos import is_there, picture_named
+from scenebase.loaders.ranking import MOST_TRIPLETS, Ranking, attach_ranking
 from scenebase.schema import Edge, InputError, Node, Picture, Record
 
 DEFAULT_THRESHOLD = 0.1
@@ -32,6 +34,7 @@ class _Prediction(Struct, gc=False):
     rel_pairs: list[tuple[int, int]]
     rel_labels: list[int]
     rel_scores: list[float]
+    rel_all_scores: list[msgspec.Raw] = []
 
 
 class _Size(Struct, gc=False):
@@ -42,6 +45,7 @@ class _Size(Struct, gc=False):
 
 
 _decode = msgspec.json.Decoder(_Prediction, strict=False).decode
+_decode_scores = msgspec.json.Decoder(list[float], strict=False).decode
 
 
 def _is_info(head: Head) -> bool:
@@ -90,8 +94,10 @@ def _read_predictions(file: InputFile, info: Info, context: LoadContext) -> Iter
             path = info.idx_to_files[int(index)]
             key = picture_key(path, dataset)
             picture = pictures.find(path, key.partition(":")[2])
-            nodes, edges = _graph(_decode(raw), info, picture)
+            prediction = _decode(raw)
+            nodes, edges = _graph(prediction, info, picture)
             document = detected(key, nodes, edges, dataset, threshold, context)
+            attach_ranking(document.graphs[0], _ranking(prediction, nodes, edges, info))
             document.pictures.append(picture)
             yield document
 
@@ -115,6 +121,30 @@ def _graph(prediction: _Prediction, info: Info, picture: Picture) -> tuple[list[
         for (subject, target), label, score in zip(*relations, strict=True)
     ]
     return nodes, edges
+
+
+def _ranking(prediction: _Prediction, nodes: list[Node], edges: list[Edge], info: Info) -> Ranking:
+    """By the product of a triplet's three scores, as the benchmark itself ranks them."""
+    every_score, of_box = prediction.rel_all_scores, prediction.bbox_scores
+    if len(every_score) not in (0, len(edges)):
+        raise BadRecord("its lists of pairs and of rel_all_scores differ in length")
+    of_pair = [of_box[subject] * of_box[target] for subject, target in prediction.rel_pairs]
+    best = nlargest(
+        MOST_TRIPLETS, range(len(edges)), key=lambda at: of_pair[at] * prediction.rel_scores[at]
+    )
+    constrained = [(edges[at].subject, edges[at].label, edges[at].object) for at in best]
+    # No predicate of another pair can outrank the best predicates of these. 0 is the background.
+    scored = [
+        (of_pair[at] * score, edges[at], predicate)
+        for at in (best if every_score else ())
+        for predicate, score in enumerate(_decode_scores(every_score[at])[1:], 1)
+    ]
+    unconstrained = [
+        (edge.subject, label_at(info.ind_to_predicates, predicate), edge.object)
+        for _, edge, predicate in nlargest(MOST_TRIPLETS, scored, key=lambda each: each[0])
+    ]
+    objects = [(n.names[0], b.x, b.y, b.width, b.height) for n in nodes for b in n.boxes]
+    return Ranking(objects, constrained, unconstrained or constrained)
 
 
 def _scales(width: int, height: int) -> tuple[float, float]:

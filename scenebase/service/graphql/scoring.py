@@ -5,21 +5,27 @@ from collections.abc import Callable
 from typing import Any
 
 import strawberry
+from strawberry import Parent
 
+from scenebase import schema
 from scenebase.library.scoring.api import score_captions
-from scenebase.library.scoring.runs import RunScore
+from scenebase.library.scoring.checking import Check as CheckRecord
 from scenebase.schema import ScenebaseError
-from scenebase.scoring import result
+from scenebase.scoring import result, statistics
+from scenebase.scoring.breakdown import Confusion as ConfusionRecord
+from scenebase.scoring.breakdown import Row
+from scenebase.scoring.breakdown import RowDifference as RowDifferenceRecord
 from scenebase.scoring.pairing import pair_up, score_pairs
 from scenebase.scoring.profile import MEASURES
-from scenebase.scoring.settings import BREAKDOWNS, PROFILES, Settings
+from scenebase.scoring.settings import BREAKDOWNS, CLASSES, ORDERS, PROFILES, Settings, check_choice
 from scenebase.scoring.statistics import figure_name
-from scenebase.scoring.vocabulary import label_map
 from scenebase.service.graphql.context import Info
 from scenebase.service.graphql.paging import PAGE, Connection, connection, list_connection
-from scenebase.service.graphql.types import Document, document_named, returns
+from scenebase.service.graphql.types import Box, Document, Span, document_named, returns
 
 _PROFILES = f"`profile` is one of {', '.join(PROFILES)}."
+_CLASSES = f"With chair, `classes` is one of {', '.join(CLASSES)}."
+_ROWS = f"`by` is one of {', '.join(BREAKDOWNS)}, and `order` one of {', '.join(ORDERS)}."
 
 
 @strawberry.type(description="A 95% bootstrap interval.")
@@ -33,6 +39,7 @@ class Figure:
     name: str
     value: float
     interval: Interval
+    lower_is_better: bool
 
 
 @strawberry.type(description="The figures of one kind of tuple.")
@@ -51,6 +58,19 @@ class BreakdownRow(Measures):
     found: int
     predicted: int
     gold: int
+    invented: int
+    errors: int = strawberry.field(description="Tuples invented and tuples missed.")
+
+
+@strawberry.type(description="One row of a breakdown in two runs.")
+class RowDifference:
+    label: str
+    gold: int
+    f1: float
+    baseline: float
+    difference: float
+    errors: int
+    baseline_errors: int
 
 
 @strawberry.type(description="A missed tuple and an invented one differed only in this part.")
@@ -61,6 +81,13 @@ class Confusion:
     count: int
 
 
+@strawberry.type(description="An invented tuple, and where the item's text states it.")
+class Invention:
+    fact: list[str]
+    spans: list[Span]
+    words: list[str]
+
+
 @strawberry.type
 class ScoredItem(Measures):
     id: str
@@ -69,10 +96,12 @@ class ScoredItem(Measures):
     matched: list[list[str]]
     missed: list[list[str]]
     invented: list[list[str]]
+    inventions: list[Invention]
 
     @returns(Document | None, "For an item of a run.")
-    def document(self, info: Info) -> Any:
-        return document_named(info, self.id.partition("#")[0])
+    @staticmethod
+    def document(item: Parent[result.Item], info: Info) -> schema.Document | None:
+        return document_named(info, item.id.partition("#")[0])
 
 
 @strawberry.type(description="One figure of two runs, by a paired bootstrap test.")
@@ -84,8 +113,9 @@ class Difference:
     p_value: float
 
     @strawberry.field(description="Of the difference.")
-    def interval(self: Any) -> Interval:
-        return _interval(self.interval)
+    @staticmethod
+    def interval(test: Parent[statistics.Difference]) -> Interval:
+        return _interval(test.interval)
 
 
 @strawberry.input(description="A detector's vocabulary, to which the gold is restricted.")
@@ -117,7 +147,12 @@ class Score(Measures):
     rescore: strawberry.Private[Callable[[str], result.Score] | None]
     signature: str
     item_count: int
-    missing: int = strawberry.field(description="Items with no prediction; they count as misses.")
+    missing: int = strawberry.field(
+        description="Items with no prediction. They count as misses, but chair leaves them out."
+    )
+    gold: str | None = strawberry.field(description="What a run was scored against.")
+    split: str | None
+    leading: list[str] = strawberry.field(description="The figures that the profile is known by.")
     notes: list[str]
     objects: Measures | None = _group("object", "node", "entity")
     attributes: Measures | None = _group("attribute")
@@ -125,21 +160,31 @@ class Score(Measures):
 
     @strawberry.field(description="Of F1.")
     def interval(self) -> Interval:
-        return _interval(self.score.intervals["f1"])
+        return _interval(self.score.intervals.get("f1", (0.0, 0.0)))
 
     @strawberry.field(description="Every figure, such as set_match or recall_at_50.")
     def figures(self) -> list[Figure]:
+        score = self.score
         return [
-            Figure(name=name, value=value, interval=_interval(self.score.intervals[name]))
-            for name, value in self.score.figures.items()
+            Figure(
+                name=name,
+                value=value,
+                interval=_interval(score.intervals[name]),
+                lower_is_better=name in score.scorer.profile.lower_is_better,
+            )
+            for name, value in score.figures.items()
         ]
 
-    @returns(Connection[BreakdownRow], f"`by` is one of {', '.join(BREAKDOWNS)}.")
-    def breakdown(self, info: Info, by: str, first: int = PAGE, after: str | None = None) -> Any:
-        return list_connection(info, first, after, self.score.breakdown(by.lower()))
+    @returns(Connection[BreakdownRow], _ROWS)
+    def breakdown(
+        self, info: Info, by: str, order: str = "count", first: int = PAGE, after: str | None = None
+    ) -> Connection[Row]:
+        return list_connection(info, first, after, self.score.breakdown(by.lower(), order))
 
     @returns(Connection[Confusion], "The commonest first.")
-    def confusions(self, info: Info, first: int = PAGE, after: str | None = None) -> Any:
+    def confusions(
+        self, info: Info, first: int = PAGE, after: str | None = None
+    ) -> Connection[ConfusionRecord]:
         return list_connection(info, first, after, self.score.confusions())
 
     @returns(Connection[ScoredItem], "All, or those behind a row (`by`, `label`) or a confusion.")
@@ -152,7 +197,7 @@ class Score(Measures):
         worst_first: bool = False,
         first: int = PAGE,
         after: str | None = None,
-    ) -> Any:
+    ) -> Connection[result.Item]:
         which: dict[str, Any] = {"by": by and by.lower(), "label": label}
         if confusion:
             which["confusion"] = confusion.part, confusion.gold, confusion.predicted
@@ -161,21 +206,71 @@ class Score(Measures):
             items = self.score.items(start, start + limit, worst_first=worst_first, **which)
             info.context.expect(item.id.partition("#")[0] for item in items)
             for item in items:
-                info.context.spend([*item.matched, *item.missed, *item.invented])
+                info.context.spend(
+                    [*item.matched, *item.missed, *item.invented, *item.invented_words]
+                )
             return list(enumerate(items, start + 1))
 
         return connection(info, first, after, read, lambda: len(self.score.positions(**which)))
 
     @returns(list[Difference], "A paired test against another run, scored in the same way.")
-    def compare(self, run: str) -> Any:
+    def compare(self, run: str) -> list[statistics.Difference]:
+        return list(self.score.compare(self._baseline(run)).values())
+
+    @returns(Connection[RowDifference], f"A breakdown beside another run's. {_ROWS}")
+    def compare_breakdown(
+        self,
+        info: Info,
+        run: str,
+        by: str,
+        order: str = "count",
+        first: int = PAGE,
+        after: str | None = None,
+    ) -> Connection[RowDifferenceRecord]:
+        rows = self.score.compare_breakdown(self._baseline(run), by.lower(), order)
+        return list_connection(info, first, after, rows)
+
+    def _baseline(self, run: str) -> result.Score:
         if not self.rescore:
             raise ScenebaseError("Only the score of a run can be compared with another run.")
-        return list(self.score.compare(self.rescore(run)).values())
+        return self.rescore(run)
+
+
+@strawberry.type
+class CheckedFact:
+    fact: list[str]
+    verdict: str = strawberry.field(
+        description="seen, unseen, or unchecked where the graph cannot tell."
+    )
+    spans: list[Span]
+    words: list[str]
+    seen_as: list[str] = strawberry.field(description="The graph's names for its things.")
+    boxes: list[Box]
+
+
+@strawberry.type
+class Check:
+    facts: list[CheckedFact]
+    source: str = strawberry.field(description="The dataset or run whose graph was used.")
+    seen_share: float | None = strawberry.field(description="Of the facts that could be checked.")
 
 
 @strawberry.type
 class ScoringQuery:
-    @strawberry.field(description=f"A run against its dataset, or against `gold`. {_PROFILES}")
+    @returns(Check, "Which facts of a caption the graph of a document's picture bears out.")
+    def check_caption(
+        self, info: Info, caption: str, document: str, source: str | None = None
+    ) -> CheckRecord:
+        info.context.limits.check("text_length", len(caption))
+        checked = info.context.reader.check_caption(caption, document, source=source)
+        for fact in checked.facts:
+            info.context.spend([fact, *fact.spans, *fact.boxes])
+        return checked
+
+    @strawberry.field(
+        description=f"A run against its dataset, or against `gold`. {_PROFILES} {_CLASSES} "
+        "If a first count outlasts the time limit, it answers NOT_READY: ask again to go on."
+    )
     def score(
         self,
         info: Info,
@@ -186,14 +281,20 @@ class ScoringQuery:
         average: str = "macro",
         references: str = "union",
         labels: LabelsInput | None = None,
+        classes: str | None = None,
     ) -> Score:
-        vocabulary = label_map(dataclasses.asdict(labels)) if labels else None
-        settings = Settings(profile, average, references, vocabulary)
-        context = info.context
-
         def score(run: str) -> result.Score:
-            context.spend(())
-            return RunScore(context.library.store, context.snapshot, run, gold, split, settings)
+            return info.context.reader.score(
+                run,
+                gold=gold,
+                split=split,
+                profile=profile,
+                average=average,
+                references=references,
+                labels=dataclasses.asdict(labels) if labels else None,
+                classes=_named(classes),
+                keep=info.context.may_write,
+            )
 
         return _shown(score(run), score)
 
@@ -206,21 +307,33 @@ class ScoringQuery:
         profile: str | None = None,
         average: str = "macro",
         references: str = "union",
+        classes: str | None = None,
     ) -> Score:
         facts = sum(graph.count("(") for graphs in (predicted, *gold) for graph in graphs)
         info.context.limits.check("graph_size", facts)
         info.context.spend([graph for graphs in gold for graph in graphs])
-        settings = Settings(profile, average, references)
-        pairs = pair_up(predicted, gold)
-        return _shown(score_pairs(*pairs, settings, watch=lambda: info.context.spend(())))
+        settings = Settings(profile, average, references, classes=classes)
+        return _shown(score_pairs(*pair_up(predicted, gold), settings))
 
     @strawberry.field(description="Captions, each against its reference captions; all are parsed.")
     def score_captions(
-        self, info: Info, captions: list[str], gold: list[list[str]], profile: str | None = None
+        self,
+        info: Info,
+        captions: list[str],
+        gold: list[list[str]],
+        profile: str | None = None,
+        classes: str | None = None,
     ) -> Score:
         length = sum(len(text) + 1 for texts in (captions, *gold) for text in texts)
         info.context.limits.check("text_length", length)
-        return _shown(score_captions(captions, gold, profile=profile))
+        return _shown(score_captions(captions, gold, profile=profile, classes=_named(classes)))
+
+
+def _named(classes: str | None) -> str | None:
+    """In Python any other string is a path, and a client may name no file."""
+    if classes is not None:
+        check_choice("set of classes", classes, CLASSES)
+    return classes
 
 
 def _shown(score: result.Score, rescore: Callable[[str], result.Score] | None = None) -> Score:
@@ -234,6 +347,9 @@ def _shown(score: result.Score, rescore: Callable[[str], result.Score] | None = 
         item_count=score.summary.items,
         missing=score.summary.missing,
         notes=score.summary.notes,
+        gold=score.gold,
+        split=score.split,
+        leading=score.leading,
     )
 
 
