@@ -11,6 +11,8 @@ from msgspec.structs import replace as restamped
 from scenebase import loaders
 from scenebase.library.runs import claim_run
 from scenebase.loaders import LoadReport, ReadOptions
+from scenebase.loaders.keys import picture_number
+from scenebase.loaders.photos import has_picture_suffix
 from scenebase.schema import Document, Graph, InputError, Source, Text, normalise
 from scenebase.store import Filter, Snapshot, WriteTransaction
 from scenebase.support.batching import batched
@@ -91,11 +93,20 @@ class Joiner:
                 yield from self._join_by_id(some)
 
     def picture_size(self, identifier: str) -> tuple[int, int] | None:
-        document = self._documents.get(identifier) or self._documents.get(PurePath(identifier).stem)
+        document = self._named(identifier)
         for picture in document.pictures if document else ():
             if picture.width and picture.height:
                 return picture.width, picture.height
         return None
+
+    def _named(self, identifier: str) -> Document | None:
+        """Predictions often go by a photo's file name, where the dataset has its number."""
+        names = [identifier]
+        if has_picture_suffix(identifier):
+            names.append(PurePath(identifier).stem)
+        if not identifier.isdecimal() and (number := picture_number(identifier)):
+            names.append(number)
+        return next((self._documents[name] for name in names if name in self._documents), None)
 
     def _join_in_order(self, parts: list[Document]) -> Iterator[Document]:
         texts = list(self._snapshot.texts(self._selection))
@@ -110,7 +121,7 @@ class Joiner:
             yield self._prediction(text.document, part.graphs[0], text, text.split)
 
     def _join_by_id(self, parts: list[Document]) -> Iterator[Document]:
-        found = [self._documents.get(part.key) or self._documents.get(part.id) for part in parts]
+        found = [self._documents.get(part.key) or self._named(part.id) for part in parts]
         texts: dict[str, list[Text]] = defaultdict(list)
         keys = [document.key for document in found if document]
         for stored in self._snapshot.texts(changed(self._selection, documents=keys)):
