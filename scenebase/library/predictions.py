@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace as changed
 from pathlib import Path, PurePath
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from msgspec.structs import replace as restamped
 
@@ -26,7 +26,7 @@ _PARTS_AT_ONCE = 1000
 
 def load_run(
     work: WriteTransaction,
-    paths: list[str],
+    inputs: list[Any],
     options: ReadOptions,
     report: LoadReport,
     name: str,
@@ -34,10 +34,13 @@ def load_run(
 ) -> None:
     """Loading the same paths again brings the run up to date with them."""
     before = work.view()
+    paths = [each for each in inputs if isinstance(each, str)]
     run = Source(name, "run", [str(Path(path).resolve()) for path in paths])
     run.dataset = options.dataset
     earlier = before.find_source(name)
-    continues = bool(earlier and (earlier.paths, earlier.dataset) == (run.paths, run.dataset))
+    continues = bool(
+        earlier and paths and (earlier.paths, earlier.dataset) == (run.paths, run.dataset)
+    )
     claim_run(
         work,
         before,
@@ -46,11 +49,11 @@ def load_run(
         replace=replace,
     )
 
-    joiner = Joiner(before, run, options, report, ", ".join(paths))
+    joiner = Joiner(before, run, options, report, ", ".join(paths) or "The table")
     names = before.lookup(run.dataset or "", "labels")
     labels = names.entries if names else None
     options = changed(options, picture_size=joiner.picture_size, labels=labels)
-    records = loaders.read(paths, options, report)
+    records = loaders.read(inputs, options, report)
     parts = (record for record in records if isinstance(record, Document) and record.graphs)
     work.put(joiner.join(progress(parts, label="Loading", unit="records")))
     if not joiner.joined:
