@@ -10,7 +10,7 @@ _HOMES = {
     "library.api": ["Library", "open"],
     "library.attachments.api": ["attach"],
     "library.parsing": ["parse"],
-    "library.scoring.api": ["score", "score_captions"],
+    "library.scoring.api": ["check_caption", "score", "score_captions"],
     "library.scoring.spice": ["Spice"],
     "loaders.networkx": ["from_networkx", "to_networkx"],
     "schema.notation": ["format_graph", "parse_graph"],
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from scenebase.library.api import open as open
     from scenebase.library.attachments.api import attach as attach
     from scenebase.library.parsing import parse as parse
+    from scenebase.library.scoring.api import check_caption as check_caption
     from scenebase.library.scoring.api import score as score
     from scenebase.library.scoring.api import score_captions as score_captions
     from scenebase.library.scoring.spice import Spice as Spice

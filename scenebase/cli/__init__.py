@@ -15,6 +15,7 @@ from scenebase.cli import (
     predict,
     recipes,
     score,
+    score_check,
     search,
     serve,
     store,
@@ -46,7 +47,7 @@ for _command in (
     *(search.search, search.match, search.synsets),
     *(attachments.attach, attachments.list_attachments, attachments.ablate, attachments.project),
     *(recipes.recipe, annotations.list_annotations, annotations.agreement),
-    score.score,
+    *(score.score, score_check.check),
     serve.serve,
 ):
     main.add_command(_command)
