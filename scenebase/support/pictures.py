@@ -5,7 +5,7 @@ import os
 import struct
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from typing import IO
 
 from PIL import ExifTags, Image, ImageCms, ImageOps
@@ -63,9 +63,10 @@ def picture_size(file: PictureFile) -> tuple[int, int]:
         return upright_size(image)
 
 
-def open_picture(file: PictureFile, longest_side: int | None = None) -> Image.Image:
+def open_picture(file: PictureFile | Image.Image, longest_side: int | None = None) -> Image.Image:
     """RGB pixels with no metadata, shrunk if need be to `longest_side`."""
-    with picture_header(file) as stored:
+    opened = nullcontext(file.copy()) if isinstance(file, Image.Image) else picture_header(file)
+    with opened as stored:
         if longest_side and (shrink := longest_side / max(stored.size)) < 1:
             # A JPEG decodes several times faster at a half, a quarter or an eighth of its size.
             stored.draft(

@@ -4,6 +4,8 @@ import hashlib
 from pathlib import Path
 from threading import Lock
 
+from PIL import Image
+
 from scenebase.parsers.base import Parser
 from scenebase.schema import Graph, Picture, ScenebaseError
 from scenebase.support.hub import model_signature
@@ -11,7 +13,7 @@ from scenebase.support.pictures import open_picture, picture_size
 from scenebase.vision.describer import Describer
 from scenebase.vision.heads import MODEL_FOLDER
 from scenebase.vision.photo import LONGEST_SIDE, Models
-from scenebase.vision.sight import PARSER, Fingerprint
+from scenebase.vision.sight import PARSER, Fingerprint, Sight
 
 
 class PictureParser(Parser):
@@ -48,9 +50,13 @@ class VisionParser(PictureParser):
         size = picture_size(path)
         # Taken before the pixels, so that a file which changes meanwhile is looked at again.
         fingerprint = Fingerprint.of(path)
-        image = open_picture(path, LONGEST_SIDE)
-        with self._preparing:
-            self._describer = self._describer or Describer(self.models)
-        graph, sight = self._describer.describe(self.models.read(image), stated or size, picture.id)
+        graph, sight = self.see(open_picture(path, LONGEST_SIDE), stated or size, picture.id)
         sight.fingerprint = fingerprint
         return sight.into(graph)
+
+    def see(
+        self, image: Image.Image, size: tuple[int, int], picture: str = ""
+    ) -> tuple[Graph, Sight]:
+        with self._preparing:
+            self._describer = self._describer or Describer(self.models)
+        return self._describer.describe(self.models.read(image), size, picture)

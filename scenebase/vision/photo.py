@@ -17,6 +17,7 @@ from scenebase.vision.geometry import Floats
 LONGEST_SIDE = 1024
 """Neither model reads more than this."""
 
+_EMBEDDER_VARIABLE = "SCENEBASE_EMBEDDER"
 _loading = Lock()
 
 
@@ -31,7 +32,7 @@ class Models:
 
     def __init__(self, folder: Path | None = None) -> None:
         found = _models_in(folder) if folder else {}
-        self.embedder_name = found.get("siglip") or _named("SCENEBASE_EMBEDDER", DEFAULT_EMBEDDER)
+        self.embedder_name = found.get("siglip") or _named(_EMBEDDER_VARIABLE, DEFAULT_EMBEDDER)
         self.detector_name = found.get("detr") or _named("SCENEBASE_DETECTOR", DEFAULT_DETECTOR)
 
     @cached_property
@@ -51,6 +52,18 @@ def load_embedder(name: str) -> Embedder:
     """One for the whole process, which looking and searching share."""
     with _loading:
         return _embedder(name)
+
+
+def embedder_for(stored: str) -> Embedder:
+    """The model that made a stored vector, whose folder may have moved since."""
+    if Path(stored).is_absolute() and not Path(stored).is_dir():
+        if not os.environ.get(_EMBEDDER_VARIABLE):
+            raise NotFound(
+                f"The photos were looked at with the model in {stored}, which is not there. Set "
+                f"{_EMBEDDER_VARIABLE} to the same model's folder or its name on the hub."
+            )
+        return Models().embedder
+    return load_embedder(stored)
 
 
 _embedder, _detector = lru_cache(maxsize=2)(Embedder), lru_cache(maxsize=1)(Detector)

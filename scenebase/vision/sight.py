@@ -13,8 +13,8 @@ SCENE, CLOTHING = "scene", "clothing"
 """Tags of nodes: a thing that has no box, and what a person wears."""
 LIKELIHOODS = "likelihoods"
 """In a node's `extra`: the probability of each likely colour and kind of person."""
-
-_KEY = "picture"
+SIGHT = "picture"
+"""In a graph's `extra`: its `Sight`."""
 
 
 class Fingerprint(msgspec.Struct, array_like=True):
@@ -44,14 +44,14 @@ class Sight(msgspec.Struct, omit_defaults=True):
     fingerprint: Fingerprint | None = None
 
     def into(self, graph: Graph) -> Graph:
-        graph.extra[_KEY] = msgspec.json.decode(msgspec.json.encode(self))
+        graph.extra[SIGHT] = msgspec.json.decode(msgspec.json.encode(self))
         return graph
 
 
 def sight_of(graph: Graph) -> Sight | None:
     """None for a graph that no look made."""
     try:
-        return msgspec.convert(graph.extra[_KEY], Sight) if _KEY in graph.extra else None
+        return msgspec.convert(graph.extra[SIGHT], Sight) if SIGHT in graph.extra else None
     except msgspec.ValidationError:
         return None
 
