@@ -21,6 +21,7 @@ from scenebase.service.graphql.browsing import BrowsingQuery
 from scenebase.service.graphql.context import Context
 from scenebase.service.graphql.editing import EditingMutation
 from scenebase.service.graphql.executor import Executor
+from scenebase.service.graphql.looking import LookingQuery
 from scenebase.service.graphql.overview import OverviewQuery
 from scenebase.service.graphql.query_shape import QueryShape
 from scenebase.service.graphql.recipes import RecipesQuery
@@ -54,6 +55,7 @@ Query = merge_types(
         AgreementQuery,
         AnnotatingQuery,
         OverviewQuery,
+        LookingQuery,
     ),
 )
 Mutation = merge_types("Mutation", (EditingMutation, RunsMutation, AnnotatingMutation))

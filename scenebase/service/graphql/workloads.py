@@ -23,7 +23,7 @@ _READS = {
     *("document", "text", "graph", "dataset", "run", "annotations", "annotators", "profiles"),
     *("documents", "texts", "graphs", "nodes", "edges", "datasets", "runs"),
 }
-_SEARCHES = {"search", "synsets", "synset", "fields"}
+_SEARCHES = {"search", "synsets", "synset", "fields", "unseenPhotos"}
 # This runs on the event loop, where a long document would keep every client waiting.
 _LONGEST_READ = 10_000
 
