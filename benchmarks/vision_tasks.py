@@ -1,15 +1,24 @@
-"""Queries made from labelled boxes, each with the photos that answer it."""
+"""Queries made from labelled boxes, each with the photos that answer it, and their store."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
+from scenebase.library.api import Library
+from scenebase.schema import Document, Graph, Picture, Source, Text
 from scenebase.training.vision.data import LabelledPhoto
+from scenebase.vision.describer import Describer
 from scenebase.vision.geometry import centres
+from scenebase.vision.photo import Models
+from scenebase.vision.sight import PARSER
 from scenebase.vision.vocabulary import COLOURS, DETECTED, concept_of, singulars
+
+RUN = "seen"
 
 _NUMBERS = {1: "one", 2: "two", 3: "three", 4: "four"}
 _PLURALS = {"person": "people", "knife": "knives", "mouse": "mice", "sheep": "sheep"}
@@ -90,3 +99,34 @@ def _objects(photo: LabelledPhoto) -> dict[str, np.ndarray]:
 
 def _one(name: str) -> str:
     return f"{'an' if name[0] in 'aeiou' else 'a'} {name}"
+
+
+def looked_at(photo: LabelledPhoto) -> Graph:
+    """What `load --vision` would store, from the models' cached outputs."""
+    models, describer = _describer()
+    read = photo.read(models)
+    graph, sight = describer.describe(read, read.image.size, "")
+    return sight.into(graph)
+
+
+def store(
+    library: Library, graphs: Iterable[Graph], captions: list[list[str]] | None = None
+) -> None:
+    """Each photo's id is its position, so that no file name gives it away."""
+
+    def document(at: int, graph: Graph) -> Document:
+        own = captions[at] if captions else []
+        texts = [Text(text, str(number), "photos") for number, text in enumerate(own)]
+        pictures, graphs = [Picture(path=f"{at}.jpg")], [replace(graph, source=RUN)]
+        return Document(f"photos:{at}", {"photos": None}, pictures, texts, graphs)
+
+    with library.store.write() as work:
+        work.put_source(Source("photos"))
+        work.put_source(Source(RUN, "run", dataset="photos", parser=PARSER))
+        work.put(document(*each) for each in enumerate(graphs))
+
+
+@cache
+def _describer() -> tuple[Models, Describer]:
+    models = Models()
+    return models, Describer(models)

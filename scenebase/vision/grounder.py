@@ -103,11 +103,11 @@ class ZeroShotGrounder(PictureParser):
                     if any(steps.get(s.text or "") == picture.step for s in graph.nodes[at].spans)
                 ]
             scorer, size = seen[picture.id]
-            for at, boxes in self._locate(scorer, graph, nodes).items():
+            for at, boxes in self.locate(scorer, graph, nodes).items():
                 graph.nodes[at].boxes += [in_pixels(box, *size, picture.id) for box in boxes]
         return graph
 
-    def _locate(self, scorer: PhraseScorer, graph: Graph, nodes: list[int]) -> dict[int, Floats]:
+    def locate(self, scorer: PhraseScorer, graph: Graph, nodes: list[int]) -> dict[int, Floats]:
         """The boxes of those nodes that could be placed; a plural may get several."""
         if not nodes:
             return {}

@@ -3,35 +3,13 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from scenebase.lexicon import wordnet
+from scenebase.lexicon import coco, wordnet
 from scenebase.lexicon.senses import lineage
 
+DETECTED = coco.CLASSES
+"""Only these get a box, so only these can be counted or found absent."""
 
-def _synsets(listed: str) -> dict[str, str]:
-    """A word stands for its first noun sense, unless `=` gives another."""
-    entries = (entry.partition("=") for entry in listed.split())
-    return {word.replace("_", " "): synset or f"{word}.n.01" for word, _, synset in entries}
-
-
-DETECTED = _synsets(
-    """
-    person bicycle car motorcycle airplane bus train truck boat traffic_light
-    fire_hydrant=fireplug.n.01 stop_sign=street_sign.n.01 parking_meter bench bird cat dog horse
-    sheep cow elephant bear zebra giraffe backpack umbrella handbag=bag.n.04 tie=necktie.n.01
-    suitcase=bag.n.06 frisbee skis=ski.n.01 snowboard sports_ball=ball.n.01 kite=kite.n.03
-    baseball_bat baseball_glove skateboard surfboard tennis_racket bottle
-    wine_glass=wineglass.n.01 cup fork knife spoon bowl banana=banana.n.02 apple sandwich orange
-    broccoli=broccoli.n.02 carrot=carrot.n.03 hot_dog=hotdog.n.02 pizza donut=doughnut.n.02
-    cake=cake.n.03 chair couch=sofa.n.01 potted_plant=pot_plant.n.01 bed dining_table
-    toilet=toilet.n.02 tv=television_receiver.n.01 laptop mouse=mouse.n.04
-    remote=remote_control.n.01 keyboard cell_phone=cellular_telephone.n.01
-    microwave=microwave.n.02 oven toaster=toaster.n.02 sink refrigerator book=book.n.02 clock
-    vase scissors teddy_bear=teddy.n.01 hair_drier=hand_blower.n.01 toothbrush
-    """
-)
-"""COCO's 80 classes. Only these get a box, so only these can be counted or found absent."""
-
-THINGS = _synsets(
+THINGS = coco.synset_table(
     """
     beach sea lake river waterfall swimming_pool water=body_of_water.n.01 snow=snow.n.02 ice
     sand grass field forest=forest.n.02 tree flower garden park=park.n.02 mountain rock desert
@@ -51,8 +29,8 @@ THINGS = _synsets(
 )
 """Places and things that the embedding names, without a box."""
 
-PEOPLE = _synsets("man woman child")
-GARMENTS = _synsets("shirt jacket dress swimsuit")
+PEOPLE = coco.synset_table("man woman child")
+GARMENTS = coco.synset_table("shirt jacket dress swimsuit")
 """What a person's torso is found to wear."""
 COLOURS = {
     entry.partition(".")[0]: entry
