@@ -100,6 +100,9 @@ def note_load(report: LoadReport, run: str | None = None) -> None:
 @click.option("--run", help="Only this run's graphs, with their texts.")
 @click.option("--split", help="Only this split.")
 @click.option("--document", "documents", multiple=True, metavar="KEY", help="Only these documents.")
+@click.option(
+    "--annotator", help="Only this person's graphs, by default of the dataset annotations."
+)
 @click.option("--replace", is_flag=True, help="Write over TARGET if it exists.")
 @store_option
 def export(target: str, documents: tuple[str, ...], store: str | None, **options: Any) -> None:

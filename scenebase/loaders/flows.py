@@ -116,8 +116,9 @@ def texts_of(document: Document, graph: Graph) -> list[Text]:
     if text := document.text_of(graph):
         return [text]
     refs = {span.text for node in graph.nodes for span in node.spans}
-    datasets = {text.dataset for text in document.texts if text.ref in refs} or {graph.source}
-    texts = [text for text in document.texts if text.dataset in datasets]
+    known = graph.earlier_texts or document.texts
+    datasets = {text.dataset for text in known if text.ref in refs} or {graph.source}
+    texts = [text for text in known if text.dataset in datasets]
     if not refs <= {text.ref for text in texts}:
         raise ScenebaseError(f"{document.key} is without the texts that its flow graph points at.")
     return texts

@@ -32,11 +32,13 @@ def documents_in(records: Iterable[Record]) -> Iterator[Document]:
 
 
 def graphs_in(
-    records: Iterable[Record], kind: GraphKind | None = None
+    records: Iterable[Record], kind: GraphKind | None = None, *, with_authors: bool = False
 ) -> Iterator[tuple[Document, Graph]]:
     """The graphs that a format can hold. Finding none is an error, and not an empty file."""
     found = False
     for document in documents_in(records):
+        if kind and not with_authors:
+            check_one_author(document, kind)
         for graph in document.graphs:
             if kind in (None, graph.kind):
                 found = True
@@ -45,6 +47,19 @@ def graphs_in(
         raise ScenebaseError(
             f"The selection has no {kind + ' ' if kind else ''}graph to write. "
             "Choose another dataset, run or format."
+        )
+
+
+def check_one_author(document: Document, kind: GraphKind) -> None:
+    """For a format that cannot say whose a graph is."""
+    authors: dict[str | None, set[str]] = {}
+    for graph in document.graphs:
+        if graph.author and graph.kind == kind:
+            authors.setdefault(graph.text, set()).add(graph.author)
+    if several := next((names for names in authors.values() if len(names) > 1), None):
+        raise ScenebaseError(
+            f"{document.key} was annotated by {' and '.join(sorted(several))}, and this format "
+            "holds one graph of each thing. Choose with --annotator."
         )
 
 

@@ -106,14 +106,33 @@ def _lines(graph: Graph) -> Iterator[str]:
     for position, line in graph.extra.get("lines", ()):
         others[position] = f"{others.get(position, '')}{line}\n"
     tree = {edge.subject: edge for edge in graph.edges if edge.label != ATTACHMENT}
+    moved = _corrected(graph, tree) if graph.author else {}
+    tree |= moved
     for position, node in enumerate(graph.nodes):
         yield others.get(position, "")
         edge, extra = tree.get(position), node.extra.get
         head = (edge.object + 1, edge.label) if edge else (extra("head", 0), extra("label", "root"))
         word = next(iter(node.names), None)
         tags = (node.tag, extra("xpos"), extra("feats"))
-        yield row(position + 1, word, extra("lemma"), *tags, *head, extra("deps"), extra("misc"))
+        enhanced = None if position in moved else extra("deps")
+        yield row(position + 1, word, extra("lemma"), *tags, *head, enhanced, extra("misc"))
     yield others.get(len(graph.nodes), "")
+
+
+def _corrected(graph: Graph, tree: dict[int, Edge]) -> dict[int, Edge]:
+    """The arcs that an annotator's chosen governors change. The format has one head a word."""
+    moved = {}
+    for chosen in (edge for edge in graph.edges if edge.label == ATTACHMENT):
+        word, arc = chosen.subject, tree.get(chosen.subject)
+        label = arc.label if arc else "dep"
+        if arc and arc.label == "case" and arc.object != chosen.object:
+            # In Universal Dependencies a preposition hangs from its noun, and the noun attaches.
+            word, arc = arc.object, tree.get(arc.object)
+            nominal = graph.nodes[chosen.object].tag in ("NOUN", "PROPN", "PRON", "NUM")
+            label = "nmod" if nominal else "obl"
+        if not arc or arc.object != chosen.object:
+            moved[word] = Edge(word, label, chosen.object)
+    return moved
 
 
 FORMAT = Format("conllu", _recognise, _read, _write)

@@ -113,7 +113,7 @@ def _graph(recipe: _Recipe, texts: dict[str, Text], dataset: str) -> Graph:
 def _write(records: Iterable[Record], target: Path) -> None:
     with output(target) as file:
         separator = "["
-        for document, graph in graphs_in(records, "flow"):
+        for document, graph in graphs_in(records, "flow", with_authors=True):
             file.write(separator + msgspec.json.encode(_recipe(document, graph)).decode())
             separator = ",\n"
         file.write("]\n")

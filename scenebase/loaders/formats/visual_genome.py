@@ -19,7 +19,7 @@ from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.files import InputFile
 from scenebase.loaders.format import Format, Head, Part
 from scenebase.loaders.jsonstream import json_records, whole_number_decoder
-from scenebase.loaders.output import claim, documents_in, output
+from scenebase.loaders.output import check_one_author, claim, documents_in, output
 from scenebase.schema import (
     Attribute,
     Box,
@@ -400,6 +400,7 @@ def _write(records: Iterable[Record], target: Path) -> None:
 
 
 def _official_records(document: Document) -> dict[str, dict[str, Any]]:
+    check_one_author(document, "scene")
     image_id = _number(document.id)
     scenes: dict[str | None, Graph] = {}
     taken: set[str] = set()
