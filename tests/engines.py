@@ -10,8 +10,12 @@ import filelock
 import pytest
 
 from scenebase.store.engines.neo4j import Neo4jEngine
-from scenebase.store.tables import NODE_TABLES
+from scenebase.store.graph.schema import NODE_TABLES
+from scenebase.store.tables import ALL_TABLES
 
+# With those that only format 1 has.
+LABELS = [table.label for table in (*NODE_TABLES, *ALL_TABLES)]
+LABELS += ["SbState", "SbSource", "SbLookup", "SbChange", "SbCommit"]
 NEO4J = os.environ.get("SCENEBASE_TEST_NEO4J")
 
 needs_neo4j = pytest.mark.skipif(
@@ -34,9 +38,9 @@ def fresh_store(engine, folder):
 
 def wipe(url):
     engine = Neo4jEngine(url)
-    labelled = " OR ".join(f"n:{table.label}" for table in NODE_TABLES)
+    labelled = " OR ".join(f"n:{label}" for label in LABELS)
     delete = f"MATCH (n) WHERE {labelled} WITH n LIMIT 50000 DETACH DELETE n RETURN count(*)"
-    while engine.transact(lambda transaction: transaction.run(delete))[0][0] == 50000:
+    while engine.write(lambda transaction: transaction.run(delete))[0][0] == 50000:
         pass
     engine.close()
 

@@ -22,6 +22,19 @@ def ensure_dataset(work: WriteTransaction, snapshot: Snapshot, name: str) -> Non
         raise ScenebaseError(f"{name!r} is the name of a run. Give the dataset another name.")
 
 
+def checked_fields(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """As JSON values."""
+    try:
+        given: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(dict(fields)))
+    except (TypeError, ValueError) as error:
+        raise ScenebaseError(
+            f"The fields are not valid: {error}. Use text, numbers, dates and lists."
+        ) from error
+    if not all(map(column_name, given)):
+        raise ScenebaseError("A field's name is empty. Give it one.")
+    return given
+
+
 class Editing(LibraryBase):
     def store_text(
         self,
@@ -78,14 +91,7 @@ class Editing(LibraryBase):
 
     def set_fields(self, document: str, fields: Mapping[str, Any]) -> Document:
         """Set some of a document's fields; None removes one. Returns the document."""
-        try:
-            given = msgspec.json.decode(msgspec.json.encode(dict(fields)))
-        except (TypeError, ValueError) as error:
-            raise ScenebaseError(
-                f"The fields are not valid: {error}. Use text, numbers, dates and lists."
-            ) from error
-        if not all(map(column_name, given)):
-            raise ScenebaseError("A field's name is empty. Give it one.")
+        given = checked_fields(fields)
 
         def change(work: WriteTransaction, snapshot: Snapshot) -> None:
             found = next(snapshot.documents(Filter(keys=[document])), None)
@@ -148,7 +154,7 @@ class Editing(LibraryBase):
             raise NotFound(f"There is no folder {after}. Name the one that the pictures are in.")
 
         def change(work: WriteTransaction, snapshot: Snapshot) -> int:
-            parts = []
+            parts, there = [], 0
             for document in snapshot.documents():
                 moved = [
                     Picture(picture.id, str(after / Path(picture.path).relative_to(before)))
@@ -156,6 +162,11 @@ class Editing(LibraryBase):
                     if picture.path and Path(picture.path).is_relative_to(before)
                 ]
                 parts += [Document(document.key, pictures=moved)] if moved else []
+                # The store finds the pictures that it keeps by itself.
+                paths = [Path(picture.path) for picture in document.pictures if picture.path]
+                there += sum(path.is_relative_to(self.store.pictures) for path in paths)
+            if not parts and there and self.store.pictures.resolve().is_relative_to(after):
+                return there
             if not parts:
                 raise NotFound(f"No picture's path starts with {before}. Name their old folder.")
             work.put(parts)
@@ -165,4 +176,7 @@ class Editing(LibraryBase):
 
     def sweep(self, seconds: float = float("inf")) -> int:
         """Remove deleted and replaced records for good, for about `seconds` at most."""
-        return self.store.sweep(seconds)
+        removed = self.store.sweep(seconds)
+        if sweep_search := getattr(self, "_sweep_search", None):
+            sweep_search()
+        return removed

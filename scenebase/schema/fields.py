@@ -4,6 +4,7 @@ import datetime
 import json
 import math
 import re
+import struct
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -13,12 +14,12 @@ from scenebase.schema.document import column_name
 from scenebase.schema.errors import ScenebaseError
 
 Bound = int | float | str | datetime.date | None
-OrderKey = float | str
-"""A number, or a string that starts with `_DATE` or `_TEXT`."""
 
-_DATE, _TEXT = "d", "t"
+# The first character of an order key.
+_NUMERIC, _DATE, _TEXT = "012"
+_KINDS = {_TEXT: "text", _NUMERIC: "number", _DATE: "date"}
+_LONGEST_LIST = 200
 _ORDERED_CHARACTERS = 60
-_LARGEST = 1e308
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 # ISO 8601 from a month to a second, also with slashes or EXIF's colons.
 _MOMENT = re.compile(
@@ -47,14 +48,14 @@ class Range:
                 "2024, 2024-05 or 2024-05-31T18:00."
             )
 
-    def intervals(self) -> list[tuple[OrderKey, OrderKey]]:
+    def intervals(self) -> list[tuple[str, str]]:
         """The order keys that lie within: of numbers, of dates, or of both for whole years."""
-        low = -_LARGEST if self.low is None else _number(self.low)
-        high = _LARGEST if self.high is None else _number(self.high)
+        low = -math.inf if self.low is None else _number(self.low)
+        high = math.inf if self.high is None else _number(self.high)
         first, last = ("" if end is None else _period(end) for end in (self.low, self.high))
-        found: list[tuple[OrderKey, OrderKey]] = []
+        found: list[tuple[str, str]] = []
         if low is not None and high is not None:
-            found.append((low, high))
+            found.append((_number_key(low), _number_key(high)))
         if first is not None and last is not None:
             found.append((f"{_DATE}{first}", f"{_DATE}{last}~"))
         return found
@@ -81,25 +82,29 @@ def field_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def items_of(value: Any) -> list[Any]:
-    """A field that holds a list has each of its items as a value."""
-    return list(value) if isinstance(value, list | tuple | set | frozenset) else [value]
+def values_of(held: Any) -> list[Any]:
+    """A field that holds a list has each item as a value, unless it is as long as a vector."""
+    return list(held) if isinstance(held, list | tuple) and len(held) <= _LONGEST_LIST else [held]
 
 
-def order_key(value: Any) -> OrderKey:
-    """What ranges and sorting compare; for a list, that of its first item."""
-    [value, *_] = items_of(value) or [""]
+def order_key(held: Any) -> str:
+    """What ranges and sorting compare: numbers, then dates, then text without regard to case.
+
+    A list has the key of its first item.
+    """
+    [value, *_] = values_of(held) or [""]
     if (number := _number(value)) is not None:
-        return number
+        return _number_key(number)
     text = field_text(value)
     if moment := _moment(text):
         return f"{_DATE}{moment}{_START_OF_A_YEAR[len(moment) :]}"
     return _TEXT + text[:_ORDERED_CHARACTERS].casefold().replace("\0", "")
 
 
-def sort_order(key: OrderKey) -> tuple[bool, OrderKey]:
-    """Numbers come first, then dates, then text without regard to case."""
-    return isinstance(key, str), key
+def _number_key(number: float) -> str:
+    """A double's bits, flipped so that they sort as the numbers do."""
+    bits = int.from_bytes(struct.pack(">d", number + 0.0))
+    return f"{_NUMERIC}{bits ^ (2**64 - 1 if number < 0 else 2**63):016x}"
 
 
 def summarise(documents_fields: Iterable[Mapping[str, Any]], limit: int) -> list[FieldSummary]:
@@ -109,17 +114,16 @@ def summarise(documents_fields: Iterable[Mapping[str, Any]], limit: int) -> list
     for fields in documents_fields:
         for heading, value in fields.items():
             holders[name := column_name(heading)] += 1
-            for text in {field_text(item): None for item in items_of(value)}:
+            for text in {field_text(item): None for item in values_of(value)}:
                 values[name][text] += 1
     return [_summary(name, count, values[name], limit) for name, count in holders.most_common()]
 
 
 def _summary(name: str, documents: int, values: Counter[str], limit: int) -> FieldSummary:
-    by_kind: dict[Any, list[tuple[OrderKey, str]]] = {"text": [], "number": [], "date": []}
+    by_kind: dict[Any, list[tuple[str, str]]] = {kind: [] for kind in _KINDS.values()}
     for text in values:
         key = order_key(text)
-        kind = "number" if isinstance(key, float) else "date" if key[0] == _DATE else "text"
-        by_kind[kind].append((key, text))
+        by_kind[_KINDS[key[0]]].append((key, text))
     common = max(by_kind, key=lambda kind: sum(values[text] for _, text in by_kind[kind]))
     ends = () if common == "text" else (min(by_kind[common])[1], max(by_kind[common])[1])
     return FieldSummary(name, common, documents, len(values), values.most_common(limit), *ends)

@@ -1,4 +1,4 @@
-"""Revisions of documents in a graph database. Every query is written once, for both engines."""
+"""Revisions of records, and the property graph of the current ones, on either engine."""
 
 from scenebase.store.elements import EdgeFilter, NodeFilter
 from scenebase.store.filters import Filter

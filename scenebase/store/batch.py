@@ -1,22 +1,26 @@
-"""Rows that a write has gathered for one transaction."""
+"""Rows that a write has gathered for one transaction.
+
+A small write gets its number only when it commits. So a new row has a *relative* id until it is
+inserted: one in the range of write 0, which does not exist.
+"""
 
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
 from scenebase.schema import Document, Graph, Lookup, Source, Text
+from scenebase.store import totals
 from scenebase.store.bodies import pack
-from scenebase.store.elements import ElementRows
-from scenebase.store.engines.base import Columns, Engine, Transaction
-from scenebase.store.filters import facets_of
-from scenebase.store.log import Change
-from scenebase.store.snapshot import TABLES, lookup_key
-from scenebase.store.tables import CHANGES, DOCUMENT_COLUMNS, Table, id_range
+from scenebase.store.engines.base import Rows, Transaction
+from scenebase.store.filters import facets_of, ordering_of
+from scenebase.store.log import Change, logged
+from scenebase.store.tables import CHANGES, GRAPHS, TABLES, TEXTS, Table, first_id
 
 Stored = Document | Text | Graph | Source | Lookup
 
-# Bodies are held until their batch is written; this many bytes weigh as much as a row.
-_BYTES_PER_ROW = 200
+# A row weighs 4, and 1 more for so many bytes of its body.
+_BYTES_PER_WEIGHT = 200
+_FIRST_ABSOLUTE_ID = first_id(1)
 
 
 @dataclass(slots=True)
@@ -30,7 +34,19 @@ class Revision:
     split: str | None = None
     origin: str | None = None
     text: str | None = None
+    nodes: int = 0
+    edges: int = 0
     body: bytes | None = None
+
+
+REVISION_COLUMNS: dict[Table, str] = defaultdict(lambda: "r.id, r.position, r.key")
+"""What to select for a `Revision`."""
+REVISION_COLUMNS[TEXTS] += ", r.source, r.split, r.origin"
+REVISION_COLUMNS[GRAPHS] += ", r.source, r.split, r.origin, r.text, r.nodes, r.edges"
+
+
+def lookup_key(source: str, name: str) -> str:
+    return f"{source}/{name}"
 
 
 def key_of(record: Stored) -> str:
@@ -39,88 +55,83 @@ def key_of(record: Stored) -> str:
     return lookup_key(record.source, record.name) if isinstance(record, Lookup) else record.key
 
 
-def logged(table: Table, key: str) -> str:
-    return f"{table.label.removeprefix('Sb').lower()} {key}"
-
-
-def _properties(record: Stored) -> dict[str, Any]:
+def columns_of(record: Stored) -> list[Any]:
+    """A record's values for the columns of its table between `key` and `body`."""
     if isinstance(record, Document):
-        return {"kind": record.kind, "facets": facets_of(record)}
+        return [record.kind, facets_of(record), ordering_of(record)]
     if isinstance(record, Source):
-        return {}
+        return []
     if isinstance(record, Lookup):
-        return {"source": record.source}
-    common = {name: getattr(record, name) for name in ("document", "kind", "split", "origin")}
+        return [record.source]
+    described = [record.kind, record.split, record.origin]
     if isinstance(record, Text):
-        return common | {"source": record.dataset, "language": record.language}
-    sizes = {"nodes": len(record.nodes), "edges": len(record.edges)}
-    return common | sizes | {"source": record.source, "text": record.text}
+        return [record.document, record.dataset, *described, record.language]
+    sizes = [len(record.nodes), len(record.edges)]
+    return [record.document, record.source, *described, record.text, record.author, *sizes]
 
 
 class Batch:
-    def __init__(self, work: int, next_id: int) -> None:
-        self.work = work
-        self.first_id_of_work = id_range(work)[0]
+    def __init__(self, next_id: int = 0) -> None:
         self.next_id = next_id
         self.change = Change()
-        self.retired: dict[Table, list[int]] = defaultdict(list)
-        self._rows: dict[Table, Columns] = defaultdict(lambda: defaultdict(list))
-        self._bodies: dict[Table, list[bytes]] = defaultdict(list)
-        self._elements = ElementRows()
-        self._element_tables: tuple[Any, Any] | None = None
+        self.totals: totals.Totals = {}
+        self.added: dict[Table, Rows] = defaultdict(list)
+        """Rows without `created` and `retired`."""
+        self.retired: dict[Table, list[Revision]] = defaultdict(list)
+        self.write = 0
+        """The number of the write, once the batch has been inserted."""
         self._weight = 0
 
     def __len__(self) -> int:
-        return self._weight + len(self._elements)
+        return self._weight
 
     def add(self, record: Stored, replaced: Revision | None) -> Revision:
-        table, row_id, key, body = TABLES[type(record)], self.next_id, key_of(record), pack(record)
-        self.next_id += 1
-        if isinstance(record, Graph):
-            self._elements.add(row_id, record)
-            self.next_id += max(len(record.nodes), len(record.edges))
-        position = replaced.position if replaced else row_id
-        row = {"id": row_id, "work": self.work, "retired": None, "position": position, "key": key}
-        row |= _properties(record)
-        columns = self._rows[table]
-        for name, value in row.items():
-            columns[name].append(value)
-        self._bodies[table].append(body)
-        self._weight += 4 + len(body) // _BYTES_PER_ROW
+        table, key, body = TABLES[type(record)], key_of(record), pack(record)
+        new = Revision(
+            self.next_id, replaced.position if replaced else self.next_id, key, body=body
+        )
+        if isinstance(record, Text):
+            new.source, new.split, new.origin = record.dataset, record.split, record.origin
+        elif isinstance(record, Graph):
+            new.source, new.split, new.origin = record.source, record.split, record.origin
+            new.text, new.nodes, new.edges = record.text, len(record.nodes), len(record.edges)
+        self.next_id += 1 + max(new.nodes, new.edges)
+        self.added[table].append([new.id, new.position, key, *columns_of(record), body])
+        self._weight += 4 + len(body) // _BYTES_PER_WEIGHT
+        self._count(table, 1, new)
         self.change.written.add(logged(table, key))
         if replaced:
-            self.retired[table].append(replaced.id)
-        held: list[Any] = [row.get(name) for name in ("source", "split", "origin", "text")]
-        return Revision(row_id, position, key, held[0], held[1], held[2], held[3], body)
+            self._retire(table, replaced)
+        return new
 
     def remove(self, table: Table, revision: Revision) -> None:
-        self.retired[table].append(revision.id)
-        self._weight += 8
+        self._retire(table, revision)
+        self._weight += 4
         self.change.written.add(logged(table, revision.key))
         self.change.invalidated.add(logged(table, revision.key))
 
-    def seal(self, engine: Engine) -> None:
-        """Add the batch's log entry, and hand the bodies to the engine."""
-        self._rows[CHANGES] = {"id": [self.next_id], "work": [self.work]}
-        self._bodies[CHANGES] = [pack(self.change)]
-        self.next_id += 1
-        if len(self._elements):
-            self._element_tables, self._elements = self._elements.tables(), ElementRows()
-        for table, columns in self._rows.items():
-            documents = columns[DOCUMENT_COLUMNS[table]] if table in DOCUMENT_COLUMNS else []
-            columns |= engine.stage_bodies(table, columns["id"], documents, self._bodies.pop(table))
+    def _retire(self, table: Table, revision: Revision) -> None:
+        self.retired[table].append(revision)
+        self._count(table, -1, revision)
 
-    def write(self, transaction: Transaction) -> set[int]:
-        """Returns the other writes that had already retired rows which this one retires."""
-        for table, columns in self._rows.items():
-            transaction.insert(table, columns)
-        if self._element_tables:
-            transaction.insert_graphs(*self._element_tables)
-        rivals: set[int] = set()
-        for table, ids in self.retired.items():
-            rows = f"UNWIND $ids AS id {table.seek('r', 'id', 'id')}"
-            rivals.update(
-                row[0] for row in transaction.run(f"{rows} RETURN DISTINCT r.retired", ids=ids)
+    def _count(self, table: Table, sign: int, row: Revision) -> None:
+        totals.count(self.totals, table, sign, row.source, row.split, row.nodes, row.edges)
+
+    def absolute(self, row_id: int) -> int:
+        return row_id + first_id(self.write) if row_id < _FIRST_ABSOLUTE_ID else row_id
+
+    def insert(self, transaction: Transaction, write: int) -> set[int]:
+        """Add the rows, and a log entry with the id `next_id`.
+
+        Returns the other writes that had already retired rows which this one retires.
+        """
+        self.write, absolute = write, self.absolute
+        for table, rows in self.added.items():
+            transaction.insert(
+                table, [[absolute(row[0]), write, None, absolute(row[1]), *row[2:]] for row in rows]
             )
-            transaction.run(f"{rows} SET r.retired = $work", ids=ids, work=self.work)
-        return rivals - {None, self.work}
+        transaction.insert(CHANGES, [[absolute(self.next_id), write, pack(self.change)]])
+        rivals: set[int | None] = set()
+        for table, revisions in self.retired.items():
+            rivals |= transaction.retire(table, [absolute(each.id) for each in revisions], write)
+        return {rival for rival in rivals if rival and rival != write}

@@ -9,6 +9,7 @@ import msgspec
 import zstandard
 
 from scenebase.schema import ScenebaseError
+from scenebase.store.engines.base import StoreError
 
 T = TypeVar("T")
 
@@ -44,5 +45,10 @@ def holds(body: bytes, record: Any) -> bool:
 
 
 def unpack(body: bytes, model: type[T]) -> T:
-    record: T = _decoder(model).decode(_codec.decompress(body))
+    try:
+        record: T = _decoder(model).decode(_codec.decompress(body))
+    except (zstandard.ZstdError, msgspec.DecodeError) as error:
+        raise StoreError(
+            f"A record in the store is damaged ({error}). Restore the store from a backup."
+        ) from error
     return record

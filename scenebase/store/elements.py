@@ -1,14 +1,30 @@
-"""Nodes and edges across graphs: the Cypher that finds them."""
+"""Nodes and edges across graphs, at one commit.
 
-import hashlib
-from array import array
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+The property graph says which graphs hold matches. It may be a few commits behind or ahead, so the
+graphs of the documents that differ are searched directly.
+"""
 
-from scenebase.schema import Graph, normalise
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any, ClassVar
 
-_LONGEST_LABEL = 100
+from scenebase.schema import Graph
+from scenebase.schema.checks import MOST_GRAPH_PARTS
+from scenebase.schema.graph import is_denial
+from scenebase.store.filters import Filter
+from scenebase.store.graph.rows import stored_label
+from scenebase.store.tables import GRAPHS
+from scenebase.store.visible import VisibleRows
+from scenebase.support.batching import batched
+from scenebase.support.deadline import check_deadline
+
+MOST_SEARCHED_DIRECTLY = 1000
+"""Reading this many graphs costs about as much as a query of the property graph."""
+MOST_BEHIND = 2000
+"""Changed documents, past which it is better to bring the property graph up to date."""
+_GRAPHS_AT_ONCE = 100
+_IDS_AT_FIRST, _IDS_AT_ONCE = 500, 20_000
 
 
 @dataclass(frozen=True)
@@ -18,112 +34,174 @@ class NodeFilter:
     name: str | None = None
     synset: str | None = None
     attribute: str | None = None
+    negated: bool = False
+    """Find absent things, and not those that are there."""
 
-    def cypher(self) -> tuple[str, list[str], dict[str, Any]]:
-        """A pattern in which `s` is a node, its conditions and their parameters."""
-        tests = {"name": "s.name = $", "synset": "s.synset = $", "attribute": "$ IN s.attributes"}
-        return "(s:SbNode)", *_conditions(self, tests)
+    size: ClassVar = "nodes"
+    tests: ClassVar = {
+        "name": "s.name = $name",
+        "synset": "s.synset = $synset",
+        "attribute": "$attribute IN s.attributes",
+    }
+
+    @property
+    def pattern(self) -> str:
+        return "-[:HAS_ABSENT]->(s:SbAbsent)" if self.negated else "-[:HAS_NODE]->(s:SbNode)"
+
+    def positions(self, graph: Graph) -> list[int]:
+        return [
+            position
+            for position, node in enumerate(graph.nodes)
+            if node.negated == self.negated
+            and _among(self.name, node.names[:1])
+            and _among(self.synset, node.synsets[:1])
+            and _among(self.attribute, (each.name for each in node.attributes))
+        ]
 
 
 @dataclass(frozen=True)
 class EdgeFilter:
-    """By an edge's label and first synset, and the first names of its ends."""
+    """By an edge's label and first synset, and the first names of its ends.
+
+    A denied relation between things that are there is also found by its own label, as `not on`.
+    """
 
     label: str | None = None
     synset: str | None = None
     subject: str | None = None
     object: str | None = None
+    negated: bool = False
+    """Find denied relations and those of absent things, and not the facts."""
 
-    def cypher(self) -> tuple[str, list[str], dict[str, Any]]:
-        tests = {
-            "label": "e.label = $",
-            "synset": "e.synset = $",
-            "subject": "s.name = $",
-            "object": "o.name = $",
-        }
-        return "(s:SbNode)-[e:SbEdge]->(o:SbNode)", *_conditions(self, tests)
+    size: ClassVar = "edges"
+    tests: ClassVar = {
+        "label": "e.label = $label",
+        "synset": "e.synset = $synset",
+        "subject": "s.name = $subject",
+        "object": "o.name = $object",
+    }
+
+    @property
+    def pattern(self) -> str:
+        if self.negated:
+            return "-[:HAS_NODE|HAS_ABSENT]->(s)-[e:SbDenied]->(o)"
+        kind = "SbDenied" if is_denial(self.label or "") else "SbEdge"
+        return f"-[:HAS_NODE]->(s:SbNode)-[e:{kind}]->(o:SbNode)"
+
+    def positions(self, graph: Graph) -> list[int]:
+        nodes = graph.nodes
+        return [
+            position
+            for position, edge in enumerate(graph.edges)
+            if _among(self.label, [edge.label])
+            and _among(self.subject, nodes[edge.subject].names[:1])
+            and _among(self.object, nodes[edge.object].names[:1])
+            and _among(self.synset, edge.synsets[:1])
+            and (
+                not (nodes[edge.subject].negated or nodes[edge.object].negated)
+                if self.label and not self.negated
+                else graph.affirms(edge) != self.negated
+            )
+        ]
 
 
-def _conditions(selection: object, tests: dict[str, str]) -> tuple[list[str], dict[str, Any]]:
-    given = {name: value for name in tests if (value := getattr(selection, name)) is not None}
-    return (
-        [tests[name].replace("$", f"${name}") for name in given],
+Wanted = NodeFilter | EdgeFilter
+
+
+def _among(wanted: str | None, labels: Iterable[str]) -> bool:
+    return wanted is None or stored_label(wanted) in map(stored_label, labels)
+
+
+def count(rows: VisibleRows, wanted: Wanted, graphs: Filter) -> int:
+    if wanted == type(wanted)():
+        column = 3 if isinstance(wanted, NodeFilter) else 4
+        everything = sum(row[column] for row in rows.tally(GRAPHS, graphs))
+        return everything - count(rows, replace(wanted, negated=True), graphs)
+    indexed, unsure = _candidates(rows, wanted, graphs)
+    found = sum(indexed[graph] for graph in _selected(rows, graphs, sorted(indexed)))
+    return found + sum(len(wanted.positions(graph)) for _, graph in _read(rows, iter(unsure)))
+
+
+def page(
+    rows: VisibleRows, wanted: Wanted, graphs: Filter, after: int, limit: int
+) -> list[tuple[int, Graph, int]]:
+    # The graph in which the last page ended may have more.
+    start = after - MOST_GRAPH_PARTS - 1
+    unfinished = f"r.id + r.{wanted.size} > $after"
+    if wanted == type(wanted)():
+        ids = _in_order(rows, graphs, start, unfinished, after=after)
+    else:
+        indexed, unsure = _candidates(rows, wanted, graphs)
+        later = sorted(graph for graph in {*indexed, *unsure} if graph > start)
+        ids = _selected(rows, graphs, later, unfinished, after=after)
+    matches = (
+        (graph_id + 1 + position, graph, position)
+        for graph_id, graph in _read(rows, ids)
+        for position in wanted.positions(graph)
+        if graph_id + 1 + position > after
+    )
+    return list(islice(matches, limit))
+
+
+def _candidates(
+    rows: VisibleRows, wanted: Wanted, graphs: Filter
+) -> tuple[dict[int, int], list[int]]:
+    """The number of matches in each graph that has any, which need not be visible or selected;
+    and the selected graphs of which the property graph may know nothing."""
+    few = rows.select(GRAPHS, graphs, "r.id", limit=MOST_SEARCHED_DIRECTLY + 1)
+    if len(few) <= MOST_SEARCHED_DIRECTLY or rows.totals is None:
+        return {}, [row[0] for row in rows.select(GRAPHS, graphs, "r.id")]
+    graph = rows.shared.engine.graph
+    held = graph.commit()
+    if held is None or held < rows.state.commit:
+        behind = None if held is None else rows.changed_since(held)
+        if behind is None or len(behind) > MOST_BEHIND:
+            graph.catch_up()
+            held = graph.commit()
+    given = {name: value for name in wanted.tests if (value := getattr(wanted, name)) is not None}
+    conditions = " AND ".join(wanted.tests[name] for name in given)
+    _, [[pairs]] = graph.query(
+        f"MATCH (g:SbGraph){wanted.pattern} {conditions and 'WHERE'} {conditions} "
+        "WITH g.id AS graph, count(*) AS matches RETURN collect([graph, matches])",
         {name: stored_label(value) for name, value in given.items()},
     )
+    changed = rows.latest().changed_since(min(held or 0, rows.state.commit))
+    if changed is None:
+        return {}, [row[0] for row in rows.select(GRAPHS, graphs, "r.id")]
+    of_changed = rows.select(GRAPHS, Filter(documents=list(changed)), "r.id")
+    unsure = list(_selected(rows, graphs, [row[0] for row in of_changed]))
+    indexed = dict(pairs or ())
+    for graph_id in unsure:
+        indexed.pop(graph_id, None)
+    return indexed, unsure
 
 
-def stored_label(label: str) -> str:
-    """A label as it is kept for filtering: normalised, and of bounded length."""
-    stored = normalise(label)
-    if len(stored) <= _LONGEST_LABEL:
-        return stored
-    return stored[:_LONGEST_LABEL] + hashlib.sha256(stored.encode()).hexdigest()[:16]
+def _selected(
+    rows: VisibleRows, graphs: Filter, ids: list[int], *where: str, **parameters: Any
+) -> Iterator[int]:
+    """Those of the ids that are visible and match the filter. A page needs only the first few."""
+    for some in (ids[:_IDS_AT_FIRST], *batched(ids[_IDS_AT_FIRST:], _IDS_AT_ONCE)):
+        conditions = ["r.id IN $ids", *where]
+        found = rows.select(
+            GRAPHS, graphs, "r.id", conditions, "id", None, "id", ids=some, **parameters
+        )
+        yield from (row[0] for row in found)
 
 
-def element_ids(graph_id: int, count: int) -> Sequence[int]:
-    return range(graph_id + 1, graph_id + 1 + count)
+def _in_order(
+    rows: VisibleRows, graphs: Filter, start: int, *where: str, **parameters: Any
+) -> Iterator[int]:
+    conditions, index = ["r.id > $start", *where], None if graphs.is_confined else "id"
+    while found := rows.select(
+        GRAPHS, graphs, "r.id", conditions, "id", _IDS_AT_FIRST, index, start=start, **parameters
+    ):
+        yield from (row[0] for row in found)
+        if len(found) < _IDS_AT_FIRST:
+            return
+        start = found[-1][0]
 
 
-class _Codes(dict[str, int]):
-    """A number for each label; 0 stands for none."""
-
-    def __missing__(self, label: str) -> int:
-        code = self[label] = len(self) + 1
-        return code
-
-
-class ElementRows:
-    """Adding a graph is the inner loop of a load, so it only gathers; `tables` does the rest."""
-
-    def __init__(self) -> None:
-        self._codes = _Codes()
-        self._graphs: list[tuple[int, int, int]] = []
-        self._names, self._node_synsets = array("i"), array("i")
-        self._attribute_counts, self._attributes = array("i"), array("i")
-        self._subjects, self._objects = array("i"), array("i")
-        self._labels, self._edge_synsets = array("i"), array("i")
-
-    def __len__(self) -> int:
-        return len(self._names) + len(self._labels)
-
-    def add(self, graph_id: int, graph: Graph) -> None:
-        codes, nodes, edges = self._codes, graph.nodes, graph.edges
-        self._graphs.append((graph_id, len(nodes), len(edges)))
-        self._names.fromlist([codes[n.names[0]] if n.names else 0 for n in nodes])
-        self._node_synsets.fromlist([codes[n.synsets[0]] if n.synsets else 0 for n in nodes])
-        self._attribute_counts.fromlist([len(n.attributes) for n in nodes])
-        self._attributes.fromlist([codes[a.name] for n in nodes for a in n.attributes])
-        self._subjects.fromlist([e.subject for e in edges])
-        self._objects.fromlist([e.object for e in edges])
-        self._labels.fromlist([codes[e.label] for e in edges])
-        self._edge_synsets.fromlist([codes[e.synsets[0]] if e.synsets else 0 for e in edges])
-
-    def tables(self) -> tuple[Any, Any]:
-        """Nodes, and edges whose `subject` and `object` are positions among those nodes."""
-        import numpy as np
-        import pyarrow as pa
-
-        labels = pa.array([None, *map(stored_label, self._codes)], pa.string())
-
-        def spelled(codes: "array[int]") -> Any:
-            return labels.take(np.asarray(codes))
-
-        graph_ids, node_counts, edge_counts = np.array(self._graphs, np.int64).T
-        first_nodes, first_edges = (np.cumsum(n) - n for n in (node_counts, edge_counts))
-        offsets = np.cumsum(array("i", [0]) + self._attribute_counts, dtype=np.int32)
-        nodes = {
-            "id": np.repeat(graph_ids + 1 - first_nodes, node_counts) + np.arange(len(self._names)),
-            "graph": np.repeat(graph_ids, node_counts),
-            "name": spelled(self._names),
-            "synset": spelled(self._node_synsets),
-            "attributes": pa.ListArray.from_arrays(offsets, spelled(self._attributes)),
-        }
-        shift = np.repeat(first_nodes, edge_counts)
-        edges = {
-            "subject": shift + np.array(self._subjects, np.int64),
-            "object": shift + np.array(self._objects, np.int64),
-            "id": np.repeat(graph_ids + 1 - first_edges, edge_counts) + np.arange(len(shift)),
-            "label": spelled(self._labels),
-            "synset": spelled(self._edge_synsets),
-        }
-        return pa.table(nodes), pa.table(edges)
+def _read(rows: VisibleRows, ids: Iterator[int]) -> Iterator[tuple[int, Graph]]:
+    for some in batched(ids, _GRAPHS_AT_ONCE):
+        check_deadline()
+        yield from zip(some, rows.records(Graph, some), strict=True)

@@ -1,21 +1,23 @@
-"""How a part of a document changes what the store holds of that document."""
+"""How a part of a document, as a reader yields it, changes that document's stored records."""
 
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TypeVar
 
 from msgspec.structs import asdict, replace
 
-from scenebase.schema import Document, Graph, NotFound, Picture, Text
+from scenebase.schema import Document, Graph, NotFound, Picture, Source, Text
 from scenebase.schema.labels import BOXES, MENTIONS
 from scenebase.schema.mentions import join_entities
 from scenebase.schema.merging import merge_graphs
 from scenebase.schema.source import ANNOTATIONS
-from scenebase.store.batch import Batch, Revision, logged
+from scenebase.store.batch import Batch, Revision
 from scenebase.store.bodies import holds, unpack
-from scenebase.store.snapshot import TABLES, Snapshot
-from scenebase.store.tables import DOCUMENTS, GRAPHS, SOURCES, TEXTS, Table
+from scenebase.store.log import logged
+from scenebase.store.tables import DOCUMENTS, GRAPHS, SOURCES, TABLES, TEXTS, Table
+from scenebase.store.visible import VisibleRows
 
 T = TypeVar("T", Document, Text, Graph)
 
@@ -33,7 +35,12 @@ class Reviser:
     """Adds to a batch the revisions that differ from what is held, and keeps `held` current."""
 
     def __init__(
-        self, key: str, held: CurrentRevisions, batch: Batch, view: Snapshot, counts: Counter[str]
+        self,
+        key: str,
+        held: CurrentRevisions,
+        batch: Batch,
+        view: VisibleRows,
+        counts: Counter[str],
     ) -> None:
         self._key, self._held, self._batch, self._view = key, held, batch, view
         self._counts = counts
@@ -45,7 +52,7 @@ class Reviser:
         texts: dict[str, Text] = {}
         graphs: dict[str, Graph] = {}
         for part in parts:
-            _merge_heading(document, part)
+            _merge_own_record(document, part)
             for text in part.texts:
                 text = replace(text, document=self._key)
                 document.datasets.setdefault(text.dataset, None)
@@ -64,14 +71,15 @@ class Reviser:
         if joins_entities(graphs.values()):
             self._join_entities(texts, graphs)
 
+        self._view.shared.pictures.adopt(document)
         held.document = self._write(document, held.document)
-        if annotated := self._annotations(spare=graphs):
+        if annotated := texts and self._annotations(spare=graphs):
             reworded = {key for key, text in texts.items() if self._reworded(text)}
             self._keep_annotations(reworded, spare=graphs)
         for text in texts.values():
             text.split = text.split or document.datasets[text.dataset]
             self._write_text(text, graphs)
-        if annotated and texts:
+        if annotated:
             self._reattach_annotations(graphs)
         for key, graph in graphs.items():
             described = self._described(graph)
@@ -185,12 +193,13 @@ class Reviser:
         return earlier is not None and self._read(Text, earlier).content != text.content
 
     def _annotations(self, spare: dict[str, Graph]) -> list[Graph]:
+        sources = self._view.source_bodies() if self._held.graphs else {}
         return [
             self._read(Graph, revision)
             for key, revision in self._held.graphs.items()
             if key not in spare
-            and (source := self._view.find_source(revision.source or ""))
-            and source.settings.get(ANNOTATIONS)
+            and (source := sources.get(revision.source or ""))
+            and _holds_annotations(source)
         ]
 
     def _keep_annotations(self, text_keys: set[str], spare: dict[str, Graph]) -> None:
@@ -239,9 +248,9 @@ class Reviser:
             refs = record.texts_used() if record.author else filter(None, [record.text])
             change.needed.update(logged(TEXTS, f"{self._key}#{ref}") for ref in refs)
         if not earlier:
-            self._counts[f"{_plural(table)} added"] += 1
-        elif earlier.id < self._batch.first_id_of_work:
-            self._counts[f"{_plural(table)} changed"] += 1
+            self._counts[f"{table.name}s added"] += 1
+        elif not self._view.is_own(earlier.id):
+            self._counts[f"{table.name}s changed"] += 1
         return written
 
     def _remove(self, table: Table, revision: Revision) -> None:
@@ -249,7 +258,7 @@ class Reviser:
         self._batch.change.documents.add(self._key)
         if revision.source:
             self._batch.change.sources.add(revision.source)
-        self._counts[f"{_plural(table)} removed"] += 1
+        self._counts[f"{table.name}s removed"] += 1
 
     def _read(self, model: type[T], revision: Revision) -> T:
         return unpack(self._body(TABLES[model], revision), model)
@@ -268,15 +277,16 @@ def joins_entities(graphs: Iterable[Graph]) -> bool:
     )
 
 
+@lru_cache(1024)
+def _holds_annotations(source: bytes) -> bool:
+    return bool(unpack(source, Source).settings.get(ANNOTATIONS))
+
+
 def _is_own_text(graph: Graph) -> bool:
     return (graph.text or "").partition("/")[0] == graph.source
 
 
-def _plural(table: Table) -> str:
-    return f"{table.label.removeprefix('Sb').lower()}s"
-
-
-def _merge_heading(document: Document, part: Document) -> None:
+def _merge_own_record(document: Document, part: Document) -> None:
     """What a part leaves unsaid stays; a field set to None is removed."""
     if part.kind != "image":
         document.kind = part.kind

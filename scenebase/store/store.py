@@ -1,117 +1,173 @@
 """An open store, on either engine."""
 
+import math
+import shutil
 import threading
 import time
 import weakref
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from scenebase.schema import Conflict
+from scenebase.schema import Conflict, NotFound, ScenebaseError
 from scenebase.store import state, sweeper
-from scenebase.store.engines.base import Engine, StoreError, StoreHeld, Transaction
+from scenebase.store.batch import Batch
+from scenebase.store.engines.base import Engine, Transaction
 from scenebase.store.journal import Journal
 from scenebase.store.snapshot import Snapshot
 from scenebase.store.transaction import WriteTransaction
+from scenebase.store.visible import Shared, VisibleRows
+from scenebase.support.deadline import Deadline, within
 from scenebase.support.progress import progress
+
+_CLEAN_UP_SECONDS = 2
 
 
 def is_url(location: str | Path) -> bool:
     return "://" in str(location)
 
 
-def _connect(location: str | Path) -> Engine:
+def _engine_for(location: str | Path) -> Engine:
     if is_url(location):
         from scenebase.store.engines.neo4j import Neo4jEngine
 
         return Neo4jEngine(str(location))
-    from scenebase.store.engines.ladybug import EmbeddedEngine
+    from scenebase.store.engines.embedded import EmbeddedEngine
 
-    folder = Path(location).expanduser().absolute()
-    try:
-        return EmbeddedEngine(folder)
-    except StoreHeld as held:
-        from scenebase.store.engines.proxy import RemoteEngine
+    return EmbeddedEngine(Path(location).expanduser().absolute())
 
-        try:
-            return RemoteEngine(folder)
-        except (OSError, ValueError):
-            raise held from None
+
+def recover(folder: str | Path) -> None:
+    """Accept the loss of the commits that an embedded store's damaged log held."""
+    from scenebase.store.engines.embedded import EmbeddedEngine
+
+    if is_url(folder) or not Path(folder).expanduser().is_dir():
+        raise NotFound("Only an embedded store can be recovered. Name its folder with --store.")
+    with closing(EmbeddedEngine(Path(folder).expanduser().absolute())) as engine:
+        engine.open(accept_loss=True)
+
+
+@dataclass(eq=False)
+class _Pin:
+    """While it lives, the sweeper spares what this commit shows."""
+
+    commit: int
 
 
 class Store:
     def __init__(self, location: str | Path) -> None:
         """Open a folder or a Neo4j URL, creating an empty store if there is none."""
-        self.engine = _connect(location)
-        self._snapshots: weakref.WeakSet[Snapshot] = weakref.WeakSet()
-        self._snapshots_lock = threading.Lock()
+        self.engine = _engine_for(location)
+        self._pins: weakref.WeakSet[_Pin] = weakref.WeakSet()
+        self._pins_lock = threading.Lock()
         self._sweep_lock = threading.Lock()
+        self._writing: set[object] = set()
         try:
-            found = state.initialise(self.engine)
-            if self.engine.exclusive and any(map(_died_with_owner, found.pending.values())):
-                state.update(self.engine, _abandon_leftovers)
+            self.engine.open()
+            found = state.current(self.engine)
+            self._abandon_orphans(found)
         except BaseException:
             self.engine.close()
             raise
         self.id = found.id
-        self.read_only = False
+        self._last_seen = found.commit
+        self._shared = Shared.of(self.engine, found)
+        self.engine.pictures = self.pictures  # type: ignore[attr-defined]
+
+    @property
+    def read_only(self) -> bool:
+        return self.engine.read_only
 
     @property
     def cache(self) -> Path:
         """A folder for derived data, such as indexes."""
         folder = self.engine.cache_folder(self.id)
-        folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+        with suppress(OSError):  # Those who write there must cope with a full disk anyway.
+            folder.mkdir(parents=True, exist_ok=True, mode=0o700)
         return folder
 
     @property
     def pictures(self) -> Path:
         """A lasting folder for pictures that have no file of their own, such as an archive's."""
-        return self.engine.pictures
+        return self._shared.pictures.folder
 
     def snapshot(self) -> Snapshot:
-        with self._snapshots_lock:
-            snapshot = Snapshot(self.engine, state.current(self.engine))
-            self._snapshots.add(snapshot)
-        return snapshot
+        return Snapshot(self.visible_rows())
+
+    def visible_rows(self) -> VisibleRows:
+        # Pinned first, at an earlier commit, so that no lock is held while the state is read.
+        with self._pins_lock:
+            self._pins.add(pin := _Pin(self._last_seen))
+        rows = VisibleRows(self._shared, state.current(self.engine))
+        rows.pin = pin
+        pin.commit = self._last_seen = rows.state.commit
+        return rows
 
     @contextmanager
-    def write(self, resumable: str | None = None) -> Iterator[WriteTransaction]:
+    def write(
+        self, resumable: str | None = None, *, small: bool = False
+    ) -> Iterator[WriteTransaction]:
         """Commit on leaving the block, unless it raises. Raises `Conflict` if another came first.
 
         An interrupted write with a `resumable` name keeps what it flushed for a week, and the
-        next write of that name goes on from there.
+        next write of that name goes on from there. A `small` write takes no lease unless it
+        outgrows a batch, which makes it a single transaction.
         """
-        journal = Journal(self.engine, resumable)
+        start = self.visible_rows()
+        journal = Journal(self.engine, self._shared.log, start.state)
+        self._writing.add(token := object())
+        behind = None
         try:
-            journal.check_conflicts(journal.start.commit)
-        except Conflict:
-            # What the interrupted write had done is out of date.
-            journal.stop(keep=False)
-            journal = Journal(self.engine, resumable)
-        try:
-            work = WriteTransaction(self.engine, journal)
-            yield work
-            work.flush()
-            journal.commit()
+            if not small and journal.take_lease(resumable):
+                try:
+                    journal.check_conflicts(self.engine, journal.start, Batch())
+                except Conflict:
+                    # What the interrupted write had done is out of date.
+                    journal.stop(keep=False)
+                    journal = Journal(self.engine, self._shared.log, start.state)
+                    journal.take_lease(resumable)
+            transaction = WriteTransaction(self._shared, journal)
+            yield transaction
+            behind = journal.documents if transaction.commit() else None
         except BaseException as error:
             keep = bool(resumable) and journal.has_rows and not isinstance(error, Conflict)
-            with suppress(StoreError):  # The lease runs out by itself.
+            # If this fails, the lease runs out by itself.
+            with suppress(ScenebaseError), within(Deadline(_CLEAN_UP_SECONDS)):
                 journal.stop(keep=keep)
             raise
+        finally:
+            self._writing.discard(token)
+            self.engine.graph.after_write(journal.number, behind)
 
-    def sweep(self, seconds: float = float("inf")) -> int:
+    def cypher(self, query: str, parameters: dict[str, Any]) -> list[dict[str, Any]]:
+        """Run a user's query, which may only read, on the property graph at the latest commit."""
+        from scenebase.store.graph import cypher
+
+        return cypher.run(self.engine.graph, query, parameters)
+
+    def sweep(self, seconds: float = math.inf) -> int:
         """Remove hidden data for about that long at most; returns the number of records."""
-        deadline, removed = time.monotonic() + seconds, 0
+        deadline, removed, thorough = time.monotonic() + seconds, 0, seconds == math.inf
+        if self.read_only and not thorough:
+            return 0
         with self._sweep_lock:
-            latest = self.snapshot()
-            with self._snapshots_lock:
-                oldest_read = min(snapshot.commit for snapshot in [latest, *self._snapshots])
+            latest = self.visible_rows()
+            self._abandon_orphans(latest.state)
+            with self._pins_lock:
+                oldest_read = min(pin.commit for pin in self._pins)
             with progress(label="Sweeping", unit="records") as bar:
-                for count in sweeper.sweep(self.engine, oldest_read):
+                for count in sweeper.sweep(self._shared, oldest_read, thorough=thorough):
                     removed += count
                     bar.update(count)
                     if time.monotonic() > deadline:
                         break
+            if removed or thorough:
+                self.engine.release_space()
+            if thorough and latest.state.last_removal:
+                shutil.rmtree(self.cache / "thumbnails", ignore_errors=True)
+            self.engine.graph.maintain(thorough=thorough)
         return removed
 
     def interrupted(self) -> list[str]:
@@ -123,39 +179,30 @@ class Store:
         """Give up an interrupted write, so that the sweeper removes it. False if there is none."""
 
         def abandon(_: Transaction, now: state.State) -> bool:
-            named = [
-                lease
-                for lease in now.pending.values()
-                if lease.resumable == resumable and not lease.abandoned
-            ]
-            for lease in named:
-                lease.abandoned = True
-            return bool(named)
+            if write := now.resumable(resumable):
+                now.pending[write].abandoned = True
+            return bool(write)
 
         return state.update(self.engine, abandon)
 
     @contextmanager
     def shared(self) -> Iterator[None]:
-        """Within the block, this user's other processes can open an embedded store too."""
-        if is_url(self.engine.name):
-            yield
-            return
-        from scenebase.store.engines.ladybug import EmbeddedEngine, held_elsewhere
-        from scenebase.store.engines.proxy import EngineServer
-
-        if not isinstance(self.engine, EmbeddedEngine):
-            raise held_elsewhere(Path(self.engine.name))
-        with closing(EngineServer(self.engine)):
-            yield
+        yield
 
     def close(self) -> None:
         self.engine.close()
 
+    def _abandon_orphans(self, seen: state.State) -> None:
+        """With nobody else here, a write that this process is not making died with its own."""
 
-def _died_with_owner(lease: state.Lease) -> bool:
-    return not lease.resumable and not lease.abandoned
+        def orphans(now: state.State) -> list[state.Lease]:
+            leases = [x for x in now.pending.values() if not (x.resumable or x.abandoned)]
+            return leases if leases and not self._writing and self.engine.is_alone() else []
 
+        def abandon(_: Transaction, now: state.State) -> None:
+            for lease in orphans(now):
+                lease.abandoned = True
 
-def _abandon_leftovers(_: Transaction, now: state.State) -> None:
-    for lease in filter(_died_with_owner, now.pending.values()):
-        lease.abandoned = True
+        if orphans(seen):
+            with suppress(ScenebaseError):  # A full disk must not keep anyone from reading.
+                state.update(self.engine, abandon)

@@ -1,68 +1,58 @@
-"""The tables of the property graph.
+"""The tables of records, from which everything else is derived.
 
-A revision of a document, text, graph, source or lookup is a row with a *body*, the whole record
-as compressed JSON, beside the properties that queries filter on. The nodes and edges of each
-graph are also database nodes and relationships.
+Each revision of a document, text, graph, source or lookup is a row. Its `body` is the whole record
+as compressed JSON, and its other columns are what queries filter on. Rows never change, but for
+being marked as `retired`: this is multi-version concurrency control (MVCC).
 """
+
+from scenebase.schema import Document, Graph, Lookup, Source, Text
 
 # A row's id starts with the number of the write that made it, so one write's rows are one range.
 SEQUENCE_BITS = 36
 
 
-def id_range(work: int) -> tuple[int, int]:
-    return work << SEQUENCE_BITS, (work + 1) << SEQUENCE_BITS
+def first_id(write: int) -> int:
+    return write << SEQUENCE_BITS
 
 
 class Table:
-    def __init__(self, label: str, columns: dict[str, str], indexed: tuple[str, ...] = ()) -> None:
-        """Neo4j indexes `id` and the `indexed` properties; LadybugDB scans its columns instead."""
-        self.label, self.columns, self.indexed = label, columns, indexed
-
-    def seek(self, row: str, column: str, value: str) -> str:
-        """A MATCH by an indexed property, with a hint that only Neo4j reads.
-
-        Without it Neo4j keeps to the scan that it planned while the table was small.
-        """
-        hint = f"/*+ USING INDEX SEEK {row}:{self.label}({column}) +*/"
-        return f"MATCH ({row}:{self.label} {{{column}: {value}}}) {hint}"
+    def __init__(self, name: str, columns: str, *indexes: str) -> None:
+        """Columns are separated by spaces. The first, `id`, is indexed too."""
+        self.name = name
+        self.label = f"Sb{name.title()}Record"
+        self.columns = ("id", *columns.split())
+        self.indexes = [tuple(index.split()) for index in indexes]
 
 
-def _revisions(label: str, indexed: tuple[str, ...], **columns: str) -> Table:
-    # `position` is the id of a record's first revision: load order, which edits do not disturb.
-    common = {"id": "INT64", "work": "INT64", "retired": "INT64", "position": "INT64"}
-    return Table(label, {**common, "key": "STRING", **columns}, ("retired", "position", *indexed))
+def _revisions(name: str, columns: str, *indexes: str) -> Table:
+    # `created` and `retired` are numbers of writes. `position` is the id of the record's first
+    # revision: load order, which edits do not disturb.
+    return Table(
+        name, f"created retired position key {columns} body", "retired", "position", *indexes
+    )
 
 
-_OF_A_DOCUMENT = dict.fromkeys(["document", "source", "kind", "split", "origin"], "STRING")
+_OF_A_DOCUMENT = "document source kind split origin"
 
-DOCUMENTS = _revisions("SbDocument", ("key",), kind="STRING", facets="INT64[]")
-TEXTS = _revisions("SbText", ("document", "source"), **_OF_A_DOCUMENT, language="STRING")
+# `facets` and `ordering` serve the filters; see `filters.py`.
+DOCUMENTS = _revisions("document", "kind facets ordering", "key")
+TEXTS = _revisions("text", f"{_OF_A_DOCUMENT} language", "document", "source position")
+# The n-th node or edge of a graph has the id `graph + 1 + n`, which no row takes.
 GRAPHS = _revisions(
-    "SbGraph", ("document", "source"), **_OF_A_DOCUMENT, text="STRING", nodes="INT64", edges="INT64"
+    "graph", f"{_OF_A_DOCUMENT} text author nodes edges", "document", "source position"
 )
-SOURCES = _revisions("SbSource", ("key",))
-LOOKUPS = _revisions("SbLookup", ("key",), source="STRING")
+SOURCES = _revisions("source", "", "key")
+LOOKUPS = _revisions("lookup", "source", "key", "source position")
 REVISIONS = (DOCUMENTS, TEXTS, GRAPHS, SOURCES, LOOKUPS)
 
-# The n-th node or edge of a graph has the id `graph + 1 + n`.
-NODES = Table(
-    "SbNode",
-    {
-        "id": "INT64",
-        "graph": "INT64",
-        "name": "STRING",
-        "synset": "STRING",
-        "attributes": "STRING[]",
-    },
-    ("name",),
-)
-EDGES = Table("SbEdge", {"id": "INT64", "label": "STRING", "synset": "STRING"})
+CHANGES = Table("change", "created body", "created")
+COMMITS = Table("commit", "created retires at", "created")
+ALL_TABLES = (*REVISIONS, CHANGES, COMMITS)
 
-CHANGES = Table("SbChange", {"id": "INT64", "work": "INT64"}, ("work",))
-COMMITS = Table("SbCommit", {"id": "INT64", "work": "INT64", "retires": "BOOL", "at": "INT64"})
-STATE = Table("SbState", {"id": "INT64", "turn": "INT64", "json": "STRING"})
-
-DOCUMENT_COLUMNS = {DOCUMENTS: "key", TEXTS: "document", GRAPHS: "document"}
-"""Where the rows that belong to a document have its key."""
-
-NODE_TABLES = (*REVISIONS, NODES, CHANGES, COMMITS, STATE)
+TABLES: dict[type, Table] = {
+    Document: DOCUMENTS,
+    Text: TEXTS,
+    Graph: GRAPHS,
+    Source: SOURCES,
+    Lookup: LOOKUPS,
+}

@@ -5,37 +5,41 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from scenebase.schema import Document, Lookup, NotFound, Source
 from scenebase.schema.checks import check_document, check_name
-from scenebase.store.batch import Batch, Revision, key_of, logged
+from scenebase.schema.source import PictureFile
+from scenebase.store import totals
+from scenebase.store.batch import REVISION_COLUMNS, Batch, Revision, key_of
 from scenebase.store.bodies import holds
-from scenebase.store.engines.base import Engine
 from scenebase.store.filters import Filter
 from scenebase.store.journal import Journal
+from scenebase.store.log import logged
 from scenebase.store.revising import CurrentRevisions, Reviser, joins_entities
-from scenebase.store.snapshot import TABLES, Snapshot
-from scenebase.store.tables import DOCUMENTS, GRAPHS, LOOKUPS, SOURCES, TEXTS, Table
+from scenebase.store.snapshot import Snapshot
+from scenebase.store.tables import DOCUMENTS, GRAPHS, LOOKUPS, SOURCES, TABLES, TEXTS, Table
+from scenebase.store.visible import Shared, VisibleRows
+from scenebase.support.batching import batched
 
 DERIVED_LOOKUPS = "scores/"
 """Lookups whose names start so are caches: they leave their source's version alone."""
 
 _DOCUMENTS_AT_ONCE = 1000
-_PARTS_IN_CACHE = 50
-_REVISION = "r.id, r.position, r.key"
+_ELEMENTS_IN_CACHE = 50
+# Listing the store's keys costs about as much as looking up this share of them.
+_SHARE_WORTH_LISTING = 0.1
 
 
 class WriteTransaction:
-    def __init__(self, engine: Engine, journal: Journal) -> None:
+    def __init__(self, shared: Shared, journal: Journal) -> None:
         self.counts: Counter[str] = Counter()
         """How many documents, texts and graphs were added, changed and removed."""
-        self._engine = engine
-        self._journal = journal
-        self._view = Snapshot(engine, journal.start, journal.work)
         self.resumed = journal.has_rows
         """Whether this goes on from what an interrupted write had saved."""
-        self._batch = Batch(journal.work, journal.next_id)
+        self._shared, self._journal = shared, journal
+        self._view = self._visible_rows()
+        self._batch = Batch(journal.next_id)
         # What this batch and the one in flight touched cannot be read from the database yet.
         self._touched: dict[str, CurrentRevisions] = {}
         self._in_flight: dict[str, CurrentRevisions] = {}
-        self._lookups_made = 0
+        self._keys_looked_up = 0
         self._known_keys: set[str] | None = None
         self._tables: dict[tuple[Table, str], Revision | None] = {}
 
@@ -43,7 +47,13 @@ class WriteTransaction:
         """The store as this write found it, with the write's own changes so far."""
         self.flush()
         self._journal.wait()
-        return Snapshot(self._engine, self._journal.start, self._journal.work)
+        return Snapshot(self._visible_rows())
+
+    def _visible_rows(self) -> VisibleRows:
+        journal = self._journal
+        return VisibleRows(
+            self._shared, journal.start, journal.number if journal.has_rows else None
+        )
 
     def put(self, parts: Iterable[Document]) -> None:
         """Merge parts of documents with what is stored. What is the same is not written again."""
@@ -54,18 +64,18 @@ class WriteTransaction:
                 reviser.merge(same_document)
 
     def _groups(self, parts: Iterable[Document]) -> Iterator[list[Document]]:
-        """Many parts at once where that saves queries; otherwise few, which the processor's
-        cache still holds."""
+        """Large groups where stored documents must be looked up, to save queries. Otherwise
+        small ones, which are packed while they are still in the processor's cache."""
         group: list[Document] = []
         size, all_new = 0, True
         for part in parts:
-            full = size > (_PARTS_IN_CACHE if all_new else self._engine.batch_size // 4)
+            full = size > (_ELEMENTS_IN_CACHE if all_new else self._shared.engine.batch_size)
             if len(group) >= _DOCUMENTS_AT_ONCE or (full and part.key != group[-1].key):
                 yield group
                 group, size, all_new = [], 0, True
             group.append(part)
             size += sum([len(graph.nodes) + len(graph.edges) for graph in part.graphs])
-            all_new &= self._known_keys is None or part.key not in self._known_keys
+            all_new &= self._known_keys is not None and part.key not in self._known_keys
         if group:
             yield group
 
@@ -81,8 +91,15 @@ class WriteTransaction:
                 self._batch.change.sources.add(lookup.source)
         self._flush_if_full()
 
+    def put_picture_file(self, file: PictureFile) -> None:
+        """Keep the file of a picture that this write refers to."""
+        if self._journal.number is None:
+            self._journal.take_lease()  # The sweeper leaves pictures alone while a write has one.
+        self._shared.pictures.put(file)
+
     def delete_lookups(self, source: str, prefix: str = "") -> None:
-        rows = self.view().select(LOOKUPS, Filter(source=source), f"RETURN {_REVISION}")
+        self.view()
+        rows = self._view.select(LOOKUPS, Filter(source=source), REVISION_COLUMNS[LOOKUPS])
         for revision in (Revision(*row) for row in rows):
             if revision.key.startswith(f"{source}/{prefix}"):
                 self._batch.remove(LOOKUPS, revision)
@@ -90,8 +107,7 @@ class WriteTransaction:
 
     def delete_source(self, name: str) -> None:
         """Remove a dataset or run, with all that only it put into the store."""
-        rows = self.view().select(DOCUMENTS, Filter(source=name), "RETURN r.key")
-        for _, _, reviser in self.revise([row[0] for row in rows]):
+        for _, _, reviser in self.revise(self.view().document_keys(Filter(source=name))):
             reviser.remove_source(name)
         self.delete_lookups(name)
         if revision := self._table_revision(SOURCES, name):
@@ -117,8 +133,7 @@ class WriteTransaction:
         self, keys: Sequence[str], incoming: Sequence[Document] = ()
     ) -> Iterator[tuple[str, CurrentRevisions, Reviser]]:
         """Each document's key, what is held of it, and the means to change that."""
-        for start in range(0, len(keys), _DOCUMENTS_AT_ONCE):
-            some = keys[start : start + _DOCUMENTS_AT_ONCE]
+        for some in batched(keys, _DOCUMENTS_AT_ONCE):
             all_held = self._held(some, incoming)
             for key in some:
                 held, size = all_held[key], len(self._batch)
@@ -131,11 +146,15 @@ class WriteTransaction:
         """Write what has been gathered. It stays hidden, but a resumed write will have it."""
         if len(self._batch):
             self._journal.append(self._batch)
-            self._batch = Batch(self._journal.work, self._journal.next_id)
+            self._batch, self._view = Batch(self._journal.next_id), self._visible_rows()
             self._in_flight, self._touched = self._touched, {}
 
+    def commit(self) -> bool:
+        """`Store.write` calls this; see `Journal.commit`."""
+        return self._journal.commit(self._batch)
+
     def _flush_if_full(self) -> None:
-        if len(self._batch) >= self._engine.batch_size:
+        if len(self._batch) >= self._shared.engine.batch_size:
             self.flush()
 
     def _replace(self, record: Source | Lookup) -> bool:
@@ -148,7 +167,7 @@ class WriteTransaction:
 
     def _table_revision(self, table: Table, key: str) -> Revision | None:
         if (table, key) not in self._tables:
-            rows = self._view.select(table, Filter(keys=[key]), f"RETURN {_REVISION}")
+            rows = self._view.select(table, Filter(keys=[key]), REVISION_COLUMNS[table])
             self._tables[table, key] = Revision(*rows[0]) if rows else None
         return self._tables[table, key]
 
@@ -161,15 +180,13 @@ class WriteTransaction:
 
     def _maybe_stored(self, keys: list[str]) -> list[str]:
         """A long load lists the store's keys once, so that new documents cost it no query."""
-        self._lookups_made += 1
         if self._known_keys is None:
-            if self._lookups_made < 5:
+            stored = totals.documents(self._journal.start.totals)
+            self._keys_looked_up += len(keys)
+            if self._keys_looked_up < max(100, stored * _SHARE_WORTH_LISTING):
                 return keys
             self._journal.wait()
-            self._known_keys = {
-                r[0] for r in self._view.select(DOCUMENTS, Filter(), "RETURN r.key")
-            }
-            self._known_keys.update(self._touched)
+            self._known_keys = {*Snapshot(self._view).document_keys(), *self._touched}
         known = [key for key in keys if key in self._known_keys]
         self._known_keys.update(keys)
         return known
@@ -179,9 +196,13 @@ class WriteTransaction:
     ) -> dict[str, CurrentRevisions]:
         if not keys:
             return {}
-        rows = self._view.select(DOCUMENTS, Filter(keys=keys), f"RETURN {_REVISION}")
-        documents = [Revision(*row) for row in rows]
-        held = {revision.key: CurrentRevisions(revision) for revision in documents}
+        columns = f"r.body, {REVISION_COLUMNS[DOCUMENTS]}"
+        held = {
+            key: CurrentRevisions(Revision(row_id, position, key, body=body))
+            for body, row_id, position, key in self._view.select(
+                DOCUMENTS, Filter(keys=keys), columns
+            )
+        }
         restated = {
             f"{part.key}#{item.ref}"
             for part in incoming
@@ -190,11 +211,12 @@ class WriteTransaction:
             for item in items
         }
         joined = {part.key for part in incoming if joins_entities(part.graphs)}
-        self._fetch_bodies(DOCUMENTS, documents)
-        for table, text in ((TEXTS, ""), (GRAPHS, ", r.text")):
-            tail = f"RETURN r.document, {_REVISION}, r.source, r.split, r.origin{text}"
+        for table in (TEXTS, GRAPHS):
+            columns = f"r.document, {REVISION_COLUMNS[table]}"
             compared = []
-            for key, *row in self._view.select(table, Filter(documents=list(held)), tail):
+            for key, *row in self._view.select(
+                table, Filter(documents=list(held)), columns, order="position"
+            ):
                 revision = Revision(*row)
                 (held[key].texts if table is TEXTS else held[key].graphs)[revision.key] = revision
                 if revision.key in restated or key in joined:

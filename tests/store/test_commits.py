@@ -7,7 +7,9 @@ import pytest
 import scenebase
 from scenebase import Conflict, Document, ScenebaseError, Text, parse_graph
 from scenebase.store import state, sweeper
-from tests.samples import everything, rows_held, write_scene_graphs
+from scenebase.store.tables import CHANGES, GRAPHS, TEXTS
+from tests.samples import everything, write_scene_graphs
+from tests.store.rows import in_graph, rows_held
 
 
 def caption(key, words, id="1"):
@@ -30,9 +32,9 @@ def no_grace(monkeypatch):
 
 
 def test_a_write_is_hidden_until_it_commits(store):
-    with store.write() as work:
-        work.put([caption("a:1", "edited"), caption("a:2", "new")])
-        assert contents(work.view()) == {"a:1": "edited", "a:2": "new"}
+    with store.write() as write:
+        write.put([caption("a:1", "edited"), caption("a:2", "new")])
+        assert contents(write.view()) == {"a:1": "edited", "a:2": "new"}
         before = store.snapshot()
         assert contents(before) == {"a:1": "first"}
     assert contents(store.snapshot()) == {"a:1": "edited", "a:2": "new"}
@@ -43,9 +45,9 @@ def test_a_write_is_hidden_until_it_commits(store):
 def test_the_sweeper_spares_readers_and_live_writes(library, store, no_grace):
     before = store.snapshot()
     library.store_text("a:1", "second", dataset="mine", id="1")
-    with store.write() as work:
-        work.put([caption("a:2", "hidden")])
-        work.view()
+    with store.write() as write:
+        write.put([caption("a:2", "hidden")])
+        write.view()
         assert library.sweep() == 0
     assert contents(before) == {"a:1": "first"}
     del before
@@ -54,13 +56,13 @@ def test_the_sweeper_spares_readers_and_live_writes(library, store, no_grace):
 
 
 def test_a_write_whose_lease_ran_out_cannot_commit(library, store, monkeypatch):
-    with pytest.raises(Conflict), store.write() as work:
-        work.put([caption("a:1", "late"), caption("a:2", "late")])
-        work.view()
+    with pytest.raises(Conflict), store.write() as write:
+        write.put([caption("a:1", "late"), caption("a:2", "late")])
+        write.view()
         monkeypatch.setattr(state, "LEASE_SECONDS", -1)
         library.sweep()
     assert contents(store.snapshot()) == {"a:1": "first"}
-    assert rows_held(library, "SbText") == 1
+    assert rows_held(library, TEXTS) == 1
 
 
 @pytest.mark.parametrize("key", ["a:1", "a:new"])
@@ -105,13 +107,13 @@ def test_the_log_names_changed_documents_until_it_is_trimmed(library, store, mon
     library.sweep()
     assert store.snapshot().changed_since(start) is None
     assert store.snapshot().changed_since(start + 1) == {"a:1"}
-    assert rows_held(library, "SbChange") == 1
+    assert rows_held(library, CHANGES) == 1
 
 
 def test_readers_see_whole_commits_while_others_write_and_sweep(library, store, no_grace):
     keys = ["a:1", "a:2", "a:3"]
-    with store.write() as work:
-        work.put(caption(key, "start") for key in keys)
+    with store.write() as write:
+        write.put(caption(key, "start") for key in keys)
     seen, stop = [], threading.Event()
 
     def read():
@@ -122,10 +124,10 @@ def test_readers_see_whole_commits_while_others_write_and_sweep(library, store, 
     reader.start()
     try:
         for number in range(12):
-            with store.write() as work:
+            with store.write() as write:
                 for key in keys:
-                    work.put([caption(key, str(number))])
-                    work.flush()
+                    write.put([caption(key, str(number))])
+                    write.flush()
             library.sweep()
         assert reader.is_alive()
     finally:
@@ -144,17 +146,17 @@ def test_two_replicas_load_and_sweep_at_once(library, location, tmp_path, no_gra
                 own.sweep()
 
     threads = [threading.Thread(target=replica, args=job) for job in [("x", 1), ("y", 1000)]]
-    with library.store.shared():
-        for thread in threads:
-            thread.start()
-        for thread in threads:
-            thread.join()
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert in_graph(library, "(:SbNode)") == library.info()["nodes"]
     with scenebase.open(tmp_path / "alone") as alone:
         for name in "xy":
             alone.load(tmp_path / name / "graphs.json", dataset=name)
         assert everything(library) == everything(alone)
     library.sweep()
-    assert rows_held(library, "SbNode") == library.info()["nodes"]
+    assert rows_held(library, GRAPHS) == library.info()["graphs"]
 
 
 def test_a_store_of_a_later_format_is_refused_untouched(location):

@@ -4,8 +4,8 @@ import pytest
 
 import scenebase
 from scenebase import Document, Graph, ScenebaseError, Text
-from scenebase.store import EdgeFilter, Filter, NodeFilter
-from scenebase.store.engines.base import QueryTimeout, time_limit
+from scenebase.store import EdgeFilter, Filter, NodeFilter, elements
+from scenebase.support.deadline import Deadline, DeadlineExceeded, within
 from tests import processes
 from tests.engines import NEO4J, fresh_store, needs_neo4j
 from tests.samples import EXAMPLES, everything, write_scene_graphs
@@ -35,7 +35,8 @@ def answers(library):
 
 
 @needs_neo4j
-def test_both_engines_give_the_same_answers(tmp_path):
+def test_both_engines_give_the_same_answers(tmp_path, monkeypatch):
+    monkeypatch.setattr(elements, "MOST_SEARCHED_DIRECTLY", 20)
     found = []
     for engine in ("embedded", "neo4j"):
         with fresh_store(engine, tmp_path / "store") as where, scenebase.open(where) as library:
@@ -54,7 +55,7 @@ def test_both_engines_give_the_same_answers(tmp_path):
 def test_other_data_in_neo4j_is_left_alone(tmp_path):
     with fresh_store("neo4j", None) as where, scenebase.open(where) as library:
         engine = library.store.engine
-        engine.transact(lambda tx: tx.run("CREATE (:Node:Theirs {id: 1})-[:EDGE]->(:Graph:Theirs)"))
+        engine.write(lambda tx: tx.run("CREATE (:Node:Theirs {id: 1})-[:EDGE]->(:Graph:Theirs)"))
         try:
             library.load(EXAMPLES)
             assert library.info()["documents"] == len(everything(library)[0])
@@ -62,7 +63,7 @@ def test_other_data_in_neo4j_is_left_alone(tmp_path):
             library.sweep()
             assert engine.read("MATCH (a:Theirs)-->(:Theirs) RETURN a.id") == [[1]]
         finally:
-            engine.transact(lambda tx: tx.run("MATCH (n:Theirs) DETACH DELETE n"))
+            engine.write(lambda tx: tx.run("MATCH (n:Theirs) DETACH DELETE n"))
 
 
 @needs_neo4j
@@ -75,16 +76,28 @@ def test_a_wrong_password_is_explained_and_not_shown():
 def test_a_slow_query_is_interrupted(library, tmp_path):
     library.load(write_scene_graphs(tmp_path / "g.json", 300))
     slow = "MATCH (a:SbNode), (b:SbNode), (c:SbNode) WHERE a.id + b.id = c.id RETURN count(*)"
-    with pytest.raises(QueryTimeout), time_limit(0.2):
-        library.store.engine.read(slow)
+    library.cypher("RETURN 1")
+    with pytest.raises(DeadlineExceeded), within(Deadline(0.2)):
+        library.cypher(slow)
     assert library.info()["graphs"] == 300
 
 
-def test_a_second_process_is_told_who_holds_an_embedded_store(tmp_path):
+def test_several_processes_use_one_folder(tmp_path):
+    with scenebase.open(tmp_path / "store") as library:
+        library.store_text("a:1", "kept", dataset="mine")
+        earlier = library.at(library.snapshot())
+        result = processes.run("delete", "--dataset", "mine", "--store", tmp_path / "store")
+        assert result.returncode == 0, result.stderr
+        assert not list(library.texts())
+        assert [text.content for text in earlier.texts()] == ["kept"]
+
+
+def test_a_process_on_another_machine_is_refused(tmp_path, monkeypatch):
     with scenebase.open(tmp_path / "store"):
-        result = processes.run("info", "--store", tmp_path / "store")
-    assert result.returncode == 1
-    assert "is held by process" in result.stderr and "Traceback" not in result.stderr
+        monkeypatch.setattr("socket.gethostname", lambda: "another-machine")
+        with pytest.raises(ScenebaseError, match="one machine at a time"):
+            scenebase.open(tmp_path / "store")
+    scenebase.open(tmp_path / "store").close()
 
 
 def test_a_folder_of_other_files_is_not_made_a_store(tmp_path):

@@ -9,8 +9,10 @@ import time
 import pytest
 
 import scenebase
+from scenebase.store.tables import GRAPHS
 from tests import processes
-from tests.samples import PHOTOS, everything, rows_held, write_csv, write_scene_graphs
+from tests.samples import PHOTOS, everything, write_csv, write_scene_graphs
+from tests.store.rows import rows_held
 
 # Says when each of its write transactions is under way, so that a kill can land inside one.
 VICTIM = """
@@ -52,7 +54,7 @@ def test_a_killed_load_leaves_the_earlier_state_and_can_be_run_again(location, t
         assert everything(library) == everything(clean)
         if "://" not in location:
             library.sweep()
-            assert rows_held(library, "SbNode") == rows_held(clean, "SbNode")
+            assert rows_held(library, GRAPHS) == rows_held(clean, GRAPHS)
 
 
 def test_a_killed_run_stays_hidden_and_resumes(location, tmp_path):

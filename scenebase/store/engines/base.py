@@ -1,93 +1,116 @@
-"""What an engine provides. All that the two engines share is Cypher, and lives elsewhere."""
+"""What an engine provides: tables of records with one writer at a time, and a property graph."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from scenebase.schema import ScenebaseError
+from scenebase.store.query import Query
 from scenebase.store.tables import Table
+from scenebase.support.deadline import DeadlineExceeded
+
+if TYPE_CHECKING:
+    from scenebase.store.batch import Batch
+    from scenebase.store.state import State
 
 T = TypeVar("T")
 Rows = list[list[Any]]
-Columns = dict[str, list[Any]]
+
+
+def pairs(rows: Rows) -> dict[Any, Any]:
+    return {row[0]: row[1] for row in rows}
 
 
 class StoreError(ScenebaseError):
     """The database cannot be reached, or failed."""
 
 
-class StoreHeld(StoreError):
-    """Another process owns the embedded store."""
+class Reader(Protocol):
+    def select(self, query: Query) -> Rows: ...
 
 
-class QueryTimeout(ScenebaseError):
-    """A read ran past its `time_limit`."""
+class Transaction(Reader, Protocol):
+    def insert(self, table: Table, rows: Rows) -> None:
+        """Add rows, each with a value for all of the table's columns."""
+
+    def retire(self, table: Table, ids: Sequence[int], write: int | None) -> set[int | None]:
+        """Set the rows' `retired`; returns the values that it had."""
+
+    def delete(self, table: Table, ids: Sequence[int]) -> None: ...
 
 
-read_seconds: ContextVar[float | None] = ContextVar("read_seconds", default=None)
+class PropertyGraph(Protocol):
+    """The current records as nodes and relationships. It follows the commit log."""
+
+    def commit(self) -> int | None:
+        """The last commit that it is known to hold; None if it has yet to be built."""
+
+    def catch_up(self) -> None:
+        """Return once it holds every commit so far."""
+
+    def query(self, cypher: str, parameters: Mapping[str, Any]) -> tuple[list[str], Rows]:
+        """Run a query that cannot write; returns the names of its columns, and its rows."""
+
+    def after_batch(self, batch: "Batch") -> None:
+        """A write has stored a batch, hidden, and more may follow."""
+
+    def in_commit(self, transaction: Any, now: "State", batch: "Batch | None") -> bool:
+        """`now.commit` is being made, of `batch` alone if that is given.
+
+        Returns whether the graph has taken it over within the transaction.
+        """
+
+    def after_write(self, write: int | None, documents: int | None) -> None:
+        """A write has ended. `documents` is None unless it left the graph that many behind."""
+
+    def maintain(self, *, thorough: bool) -> None:
+        """Do the graph's share of a sweep."""
 
 
-@contextmanager
-def time_limit(seconds: float) -> Iterator[None]:
-    """Within the block, the database interrupts any read that takes longer."""
-    token = read_seconds.set(seconds)
-    try:
-        yield
-    finally:
-        read_seconds.reset(token)
-
-
-class Transaction(Protocol):
-    def run(self, cypher: str, **parameters: Any) -> Rows: ...
-
-    def insert(self, table: Table, columns: Columns) -> None:
-        """Add rows, given as a list for each column."""
-
-    def insert_graphs(self, nodes: Any, edges: Any) -> None:
-        """Add the Arrow tables of `ElementRows`."""
-
-
-class Engine(Protocol):
+class Engine(Reader, Protocol):
     name: str
     """The store's location, with no password."""
     batch_size: int
-    """Rows that one transaction should add."""
-    pictures: Path
-    """A lasting folder for pictures out of archives."""
+    """The weight of the rows that one transaction should add; see `Batch`."""
+    is_remote: bool
+    """Whether a transaction mostly waits, so that it is worth running beside other work."""
+    read_only: bool
     queries: int
     """Reads so far."""
 
     @property
-    def exclusive(self) -> bool:
-        """Whether this is the only process that can be using the store."""
+    def graph(self) -> PropertyGraph: ...
 
-    def create_tables(self) -> None: ...
+    def open(self) -> None:
+        """Create the store if it is new, and migrate it if it has an earlier format."""
 
-    def has_tables(self) -> bool: ...
+    def is_alone(self) -> bool:
+        """Whether it is certain that nobody else has the store open."""
 
-    def read(self, cypher: str, **parameters: Any) -> Rows: ...
+    def read_state(self) -> str: ...
 
-    def transact(self, job: Callable[[Transaction], T]) -> T:
-        """Run `job` whole or not at all. It may be run again after a passing fault."""
+    def transact(self, job: Callable[[Transaction, str], tuple[T, str]]) -> T:
+        """Run `job` as the only writer, whole or not at all, and at most once with effect.
 
-    def stage_bodies(
-        self, table: Table, ids: Sequence[int], documents: Sequence[str], bodies: Sequence[bytes]
-    ) -> Columns:
-        """Take the bodies of rows about to be inserted; returns columns to insert with them.
-
-        `documents` has each row's document, or is empty if the table's rows have none.
+        It is given the state, and returns its result and the new state.
         """
 
-    def locate(self, table: Table, documents: Sequence[str]) -> tuple[str, Sequence[Any]]:
-        """An indexed property, and its values on the rows of these documents."""
+    def acknowledge(self, commit: int) -> None:
+        """A caller is about to be told of this commit."""
 
-    def read_bodies(self, table: Table, ids: Sequence[int]) -> dict[int, bytes]: ...
-
-    def drop_bodies(self, ranges: Sequence[tuple[int, int]]) -> None:
-        """Forget the bodies of deleted rows, given as half-open ranges of ids."""
+    def release_space(self) -> None:
+        """Rows were deleted, and should leave no trace."""
 
     def cache_folder(self, store_id: str) -> Path: ...
 
+    def pictures_folder(self, store_id: str) -> Path: ...
+
     def close(self) -> None: ...
+
+
+QueryTimeout = DeadlineExceeded
+
+
+def time_limit(seconds: float) -> nullcontext[None]:
+    return nullcontext()

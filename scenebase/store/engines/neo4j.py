@@ -1,47 +1,66 @@
-"""The server engine: Neo4j, through its official driver."""
+"""The server engine: records and the property graph in Neo4j, through its official driver."""
 
+import contextvars
 import os
+import random
 import re
-from collections.abc import Callable, Iterator, Sequence
+import secrets
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import wait
 from contextlib import contextmanager
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 import neo4j
-from neo4j.exceptions import AuthError, DriverError, Neo4jError
+from neo4j.exceptions import AuthError, DriverError, IncompleteCommit, Neo4jError
 from platformdirs import user_data_path
 
-from scenebase.lexicon import cache_folder
-from scenebase.store.engines.base import (
-    Columns,
-    QueryTimeout,
-    Rows,
-    StoreError,
-    Transaction,
-    read_seconds,
-)
-from scenebase.store.tables import DOCUMENT_COLUMNS, EDGES, NODE_TABLES, NODES, STATE, Table
+from scenebase.store import state
+from scenebase.store.engines.base import Rows, StoreError, Transaction
+from scenebase.store.engines.daemons import DaemonThreads
+from scenebase.store.graph.neo4j import GRAPH_INDEXES, Neo4jGraph
+from scenebase.store.query import COUNT, Exists, Query, render
+from scenebase.store.tables import ALL_TABLES, Table
+from scenebase.support.cache import cache_folder
+from scenebase.support.deadline import DeadlineExceeded, check_deadline, seconds_left
 
 T = TypeVar("T")
 
+# A load outlasts a restart of the server; a request with a deadline only a stale connection.
+_RETRY_SECONDS, _RETRY_SECONDS_OF_A_REQUEST = 30, 0.5
+_RECEIPTS = 256
+_LOCK = "MATCH (s:SbState) SET s.version = coalesce(s.version, 0) + 1 RETURN s.json, s.version"
+_SAVE = (
+    "MATCH (s:SbState) "
+    f"SET s.json = $json, s.receipts = ([$receipt] + coalesce(s.receipts, []))[..{_RECEIPTS}]"
+)
+_LABEL = re.compile(
+    r"""'(?:[^'\\]|\\.)*' | "(?:[^"\\]|\\.)*" | (?<![\w.$])Sb(?P<name>(?:Document|Picture|Text|Graph
+      |Node|Absent|Synset|Edge|Denied|Source|Lookup|Change|Commit|State)(?:Record)?)\b""",
+    re.VERBOSE | re.DOTALL,
+)
+
 
 class Neo4jEngine:
-    exclusive = False
-    pictures = user_data_path("scenebase") / "pictures"
-    batch_size = 100_000
+    batch_size = 30_000
+    is_remote = True
+    read_only = False
 
     def __init__(self, url: str) -> None:
         """`?prefix=Lab` labels the nodes `LabNode` and so on, so that stores can share a server."""
         parts = urlsplit(url)
         options = dict(parse_qsl(parts.query))
-        self._prefix = options.pop("prefix", "Sb")
-        if not re.fullmatch("[A-Za-z][A-Za-z0-9_]{0,40}", self._prefix):
+        self.prefix = options.pop("prefix", "Sb")
+        if not re.fullmatch("[A-Za-z][A-Za-z0-9_]{0,40}", self.prefix):
             raise StoreError("A store's prefix is a letter followed by letters or digits.")
         self.name = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
         self.queries = 0
         self._database = parts.path.strip("/") or None
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
+        self._threads = DaemonThreads("scenebase-neo4j")
         user = unquote(parts.username or "") or os.environ.get("NEO4J_USERNAME", "neo4j")
         password = unquote(parts.password or "") or os.environ.get("NEO4J_PASSWORD", "")
         with self._failures():
@@ -58,127 +77,256 @@ class Neo4jEngine:
                 self._driver.close()
                 raise
 
-    def has_tables(self) -> bool:
-        return bool(self.read(f"MATCH (s:{STATE.label}) RETURN s.id"))
+    @cached_property
+    def graph(self) -> Neo4jGraph:
+        return Neo4jGraph(self)
 
-    def create_tables(self) -> None:
-        def create(transaction: Transaction) -> None:
+    def open(self) -> None:
+        if not (rows := self.read("MATCH (s:SbState) RETURN s.json", leader=True)):
+            self.create_indexes()
+            new = state.new_state()
+            new.published = 0
+            create = "MERGE (s:SbState {id: 0}) ON CREATE SET s.json = $json RETURN s.json"
+            rows = self.write(lambda transaction: transaction.run(create, json=state.encode(new)))
+        stored = rows[0][0]
+        if state.format_of(stored, self.name) < state.FORMAT or state.decode(stored).migrating:
+            from scenebase.store.migration import migrate_neo4j
+
+            migrate_neo4j(self)
+        self.graph.finish_interrupted()
+
+    def create_indexes(self) -> None:
+        indexes = [(t.label, index) for t in ALL_TABLES for index in [("id",), *t.indexes]]
+
+        def create(transaction: Statements) -> None:
             transaction.run(
-                f"CREATE CONSTRAINT IF NOT EXISTS FOR (s:{STATE.label}) REQUIRE s.id IS UNIQUE"
+                "CREATE CONSTRAINT IF NOT EXISTS FOR (s:SbState) REQUIRE s.id IS UNIQUE"
             )
-            for table in NODE_TABLES:
-                for name in ("id", *table.indexed) if table is not STATE else ():
-                    transaction.run(f"CREATE INDEX IF NOT EXISTS FOR (r:{table.label}) ON r.{name}")
+            for label, columns in [*indexes, *GRAPH_INDEXES]:
+                indexed = ", ".join(f"r.{column}" for column in columns)
+                transaction.run(f"CREATE INDEX IF NOT EXISTS FOR (r:{label}) ON ({indexed})")
 
-        self.transact(create)
+        self.write(create)
         self.read("CALL db.awaitIndexes()")
 
-    def read(self, cypher: str, **parameters: Any) -> Rows:
+    def is_alone(self) -> bool:
+        return False
+
+    def read_state(self) -> str:
+        # On a cluster the leader says which commit is the latest, whichever replica made it,
+        # and its bookmark then holds later reads back until a follower has that commit.
+        stored: str = self.read("MATCH (s:SbState) RETURN s.json", leader=True)[0][0]
+        return stored
+
+    def select(self, query: Query) -> Rows:
+        rows: Rows = self.read(_cypher(query), query.parameters)[0][0]
+        return rows
+
+    def read(
+        self, cypher: str, parameters: Mapping[str, Any] | None = None, *, leader: bool = False
+    ) -> Rows:
+        with self._failures():
+            return self.fetch(cypher, parameters or {}, leader=leader)[1]
+
+    def fetch(
+        self, cypher: str, parameters: Mapping[str, Any], *, leader: bool = False
+    ) -> tuple[list[str], Rows]:
+        """Names of columns, and rows, in one round trip. It raises the driver's own errors."""
         self.queries += 1
+        text: Any = _relabelled(cypher, self.prefix)
 
-        @neo4j.unit_of_work(timeout=read_seconds.get())
-        def query(transaction: neo4j.ManagedTransaction) -> Rows:
-            return _Statements(transaction, self._prefix).run(cypher, **parameters)
+        def attempt() -> tuple[list[str], Rows]:
+            with self._session(neo4j.WRITE_ACCESS if leader else neo4j.READ_ACCESS) as session:
+                result = session.run(neo4j.Query(text, timeout=_timeout()), dict(parameters))
+                return list(result.keys()), [list(record) for record in result]
 
-        with self._session() as session:
-            # On a cluster the leader says which commit is the latest, whichever replica made it,
-            # and its bookmark then holds later reads back until a follower has that commit.
-            on_leader = STATE.label in cypher
-            rows: Rows = (session.execute_write if on_leader else session.execute_read)(query)
-            return rows
+        return self._persist(attempt)
 
-    def transact(self, job: Callable[[Transaction], T]) -> T:
-        with self._session() as session:
-            return session.execute_write(lambda tx: job(_Statements(tx, self._prefix)))
+    def write(self, job: Callable[["Statements"], T]) -> T:
+        """A transaction that takes no lock of ours, and may take effect twice."""
+        with self._failures():
+            return self._persist(lambda: self._transaction(job))
 
-    def stage_bodies(
-        self, table: Table, ids: Sequence[int], documents: Sequence[str], bodies: Sequence[bytes]
-    ) -> Columns:
-        return {"body": list(bodies)}
+    def transact(self, job: Callable[[Transaction, str], tuple[T, str]]) -> T:
+        """Each transaction leaves a receipt, by which a retry tells whether a commit whose reply
+        was lost took place."""
+        receipt = secrets.randbits(63)
+        sent: list[tuple[T, int]] = []
 
-    def locate(self, table: Table, documents: Sequence[str]) -> tuple[str, Sequence[Any]]:
-        return DOCUMENT_COLUMNS[table], documents
+        def locked(transaction: Statements) -> T:
+            [[stored, version]] = transaction.run(_LOCK)
+            if sent:
+                [[receipts]] = transaction.run("MATCH (s:SbState) RETURN s.receipts")
+                if receipt in (receipts or ()):
+                    return sent[0][0]
+                if version - sent[0][1] > _RECEIPTS:
+                    raise self._unknown_outcome()
+                sent.clear()
+            result, changed = job(transaction, stored)
+            transaction.run(_SAVE, json=changed, receipt=receipt)
+            check_deadline()
+            sent.append((result, version))
+            return result
 
-    def read_bodies(self, table: Table, ids: Sequence[int]) -> dict[int, bytes]:
-        # One record of two lists: the driver's cost is mostly per record.
-        [[found, bodies]] = self.read(
-            f"UNWIND $ids AS id {table.seek('r', 'id', 'id')} "
-            "RETURN collect(r.id), collect(r.body)",
-            ids=list(ids),
-        )
-        return dict(zip(found, bodies, strict=True))
+        with self._failures():
+            try:
+                return self._persist(lambda: self._transaction(locked))
+            except (DriverError, Neo4jError, DeadlineExceeded) as error:
+                if sent:
+                    raise self._unknown_outcome() from error
+                raise
 
-    def drop_bodies(self, ranges: Sequence[tuple[int, int]]) -> None:
-        """A body is a property, and went with its row."""
+    def acknowledge(self, commit: int) -> None:
+        """Neo4j checks its own log."""
+
+    def release_space(self) -> None:
+        """Neo4j uses the space again."""
 
     def cache_folder(self, store_id: str) -> Path:
         return cache_folder() / "stores" / store_id
 
+    def pictures_folder(self, store_id: str) -> Path:
+        return user_data_path("scenebase") / "stores" / store_id / "pictures"
+
     def close(self) -> None:
+        self._threads.close()
         self._driver.close()
 
-    @contextmanager
-    def _session(self) -> Iterator[neo4j.Session]:
+    def _transaction(self, job: Callable[["Statements"], T]) -> T:
         with (
-            self._failures(),
-            self._driver.session(
-                database=self._database, bookmark_manager=self._bookmarks, fetch_size=-1
-            ) as session,
+            self._session(neo4j.WRITE_ACCESS) as session,
+            session.begin_transaction(timeout=_timeout()) as transaction,
         ):
-            yield session
+            return job(Statements(transaction, self.prefix))
+
+    def _session(self, mode: str) -> neo4j.Session:
+        return self._driver.session(
+            database=self._database,
+            bookmark_manager=self._bookmarks,
+            fetch_size=-1,
+            default_access_mode=mode,
+        )
+
+    def _persist(self, attempt: Callable[[], T]) -> T:
+        """Retry after passing faults, and return by the deadline even if the server is silent."""
+        if seconds_left() is None:
+            return _retrying(attempt, _RETRY_SECONDS)
+        # The driver has no time limit for a reply, so another thread waits for it.
+        in_context = contextvars.copy_context().run
+        call = self._threads.submit(
+            lambda: in_context(_retrying, attempt, _RETRY_SECONDS_OF_A_REQUEST)
+        )
+        while not call.done():
+            wait([call], min(seconds_left() or 0, 0.25))
+        return call.result()
+
+    def _unknown_outcome(self) -> StoreError:
+        return StoreError(
+            f"Neo4j at {self.name} did not confirm a commit, so the change may or may not be "
+            "stored. Making it again is safe."
+        )
 
     @contextmanager
     def _failures(self) -> Iterator[None]:
         try:
             yield
-        except AuthError as error:
-            raise StoreError(
+        except (DriverError, Neo4jError) as error:
+            raise self.explained(error) from error
+
+    def explained(self, error: Exception) -> Exception:
+        if isinstance(error, AuthError):
+            return StoreError(
                 f"Neo4j at {self.name} refused the login. "
                 "Set NEO4J_PASSWORD, and NEO4J_USERNAME if it is not neo4j."
-            ) from error
+            )
+        if isinstance(error, Neo4jError) and re.search(
+            "TimedOut|LockClientStopped", error.code or ""
+        ):
+            return DeadlineExceeded()
+        return StoreError(
+            f"Neo4j at {self.name} failed: {str(error).splitlines()[0]} "
+            "Check the address, and that the server is running."
+        )
+
+
+def _timeout() -> float | None:
+    left = seconds_left()
+    return left and max(left, 0.001)
+
+
+def _retrying(attempt: Callable[[], T], seconds: float) -> T:
+    pause, until = 0.02, None
+    while True:
+        try:
+            return attempt()
         except (DriverError, Neo4jError) as error:
-            if isinstance(error, Neo4jError) and "TimedOut" in (error.code or ""):
-                raise QueryTimeout("A query ran past its time limit.") from error
-            raise StoreError(
-                f"Neo4j at {self.name} failed: {str(error).splitlines()[0]} "
-                "Check the address, and that the server is running."
-            ) from error
+            until = until or time.monotonic() + seconds
+            passing = error.is_retryable() or isinstance(error, IncompleteCommit)
+            if not passing or time.monotonic() > until:
+                raise
+        time.sleep(pause * random.uniform(0.8, 1.2))
+        pause = min(2 * pause, 1)
 
 
-class _Statements:
-    def __init__(self, transaction: neo4j.ManagedTransaction, prefix: str) -> None:
+class Statements:
+    def __init__(self, transaction: neo4j.Transaction, prefix: str) -> None:
         self._transaction = transaction
         self._prefix = prefix
 
-    def run(self, cypher: str, **parameters: Any) -> Rows:
-        query: Any = cypher.replace(":Sb", f":{self._prefix}").replace("/*+", "").replace("+*/", "")
-        return self._transaction.run(query, parameters).values()
+    def run(self, cypher: str, /, **parameters: Any) -> Rows:
+        text: Any = _relabelled(cypher, self._prefix)
+        return [list(record) for record in self._transaction.run(text, parameters)]
 
-    def insert(self, table: Table, columns: Columns) -> None:
+    def select(self, query: Query) -> Rows:
+        rows: Rows = self.run(_cypher(query), **query.parameters)[0][0]
+        return rows
+
+    def insert(self, table: Table, rows: Rows) -> None:
+        cells = {column: f"row[{at}]" for at, column in enumerate(table.columns)}
+        ordering = f"SET r += {cells.pop('ordering')}" if "ordering" in cells else ""
+        properties = ", ".join(f"{column}: {cell}" for column, cell in cells.items())
         self.run(
-            f"{_each('rows')} CREATE (:{table.label} {_copied('rows', columns)})",
-            **_flat("rows", columns),
+            f"UNWIND $rows AS row CREATE (r:{table.label} {{{properties}}}) {ordering}", rows=rows
         )
 
-    def insert_graphs(self, nodes: Any, edges: Any) -> None:
-        # The new nodes are kept in a list, so that no edge has to look its ends up.
-        self.run(
-            f"{_each('nodes')} CREATE (n:{NODES.label} {_copied('nodes', NODES.columns)}) "
-            f"WITH collect(n) AS made {_each('edges')} "
-            "WITH i, made[$edges_subject[i]] AS s, made[$edges_object[i]] AS o "
-            f"CREATE (s)-[:{EDGES.label} {_copied('edges', EDGES.columns)}]->(o)",
-            **_flat("nodes", nodes.to_pydict()),
-            **_flat("edges", edges.to_pydict()),
-        )
+    def retire(self, table: Table, ids: Sequence[int], write: int | None) -> set[int | None]:
+        change = "WITH r, r.retired AS earlier SET r.retired = $write RETURN DISTINCT earlier"
+        return {row[0] for row in self.run(f"{_by_id(table)} {change}", ids=ids, write=write)}
+
+    def delete(self, table: Table, ids: Sequence[int]) -> None:
+        self.run(f"{_by_id(table)} DETACH DELETE r", ids=ids)
 
 
-def _each(rows: str) -> str:
-    return f"UNWIND range(0, size(${rows}_id) - 1) AS i"
+@lru_cache(1024)
+def _relabelled(cypher: str, prefix: str) -> str:
+    """With the store's prefix in place of `Sb`, but not within strings."""
+    return _LABEL.sub(lambda found: prefix + found["name"] if found["name"] else found[0], cypher)
 
 
-def _copied(rows: str, columns: dict[str, Any]) -> str:
-    return "{" + ", ".join(f"{name}: ${rows}_{name}[i]" for name in columns) + "}"
+def _match(table: Table, row: str, index: str) -> str:
+    # Without the hint, Neo4j keeps to the scan that it planned while the table was small.
+    columns = ", ".join(index.split())
+    return f"MATCH ({row}:{table.label}) USING INDEX SEEK {row}:{table.label}({columns})"
 
 
-def _flat(rows: str, columns: Columns) -> Columns:
-    return {f"{rows}_{name}": values for name, values in columns.items()}
+def _by_id(table: Table) -> str:
+    return f"{_match(table, 'r', 'id')} WHERE r.id IN $ids"
+
+
+def _exists(subquery: Exists, where: str) -> str:
+    return f"EXISTS {{ {_match(subquery.table, subquery.row, subquery.index)} WHERE {where} }}"
+
+
+def _cypher(query: Query) -> str:
+    """It returns one record with a list of the rows: the driver's cost is mostly per record."""
+    cypher = f"{_match(query.table, 'r', query.index)} WHERE {render(query.where, _exists)} WITH r"
+    if query.order:
+        cypher += f" ORDER BY r.{query.order}"
+    if query.limit is not None:
+        cypher += f" LIMIT {query.limit:d}"
+    rows = f"[[{COUNT}]]" if query.returns == COUNT else f"collect([{query.returns}])"
+    cypher = f"{cypher} RETURN {rows}".replace(".ordering.", ".")
+    return _CONTAINS_ANY.sub(r"any(one IN \2 WHERE \1 CONTAINS one)", cypher)
+
+
+_CONTAINS_ANY = re.compile(r"([\w.]+) CONTAINS ANY (\$\w+)")
