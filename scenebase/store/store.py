@@ -74,7 +74,6 @@ class Store:
         self.id = found.id
         self._last_seen = found.commit
         self._shared = Shared.of(self.engine, found)
-        self.engine.pictures = self.pictures  # type: ignore[attr-defined]
 
     @property
     def read_only(self) -> bool:

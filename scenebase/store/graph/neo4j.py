@@ -4,10 +4,13 @@ Only committed records enter it. A small commit updates it in the same transacti
 so afterwards, in steps that any process can go on with.
 """
 
+import re
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 import neo4j.graph
@@ -17,7 +20,7 @@ from scenebase.schema import ScenebaseError
 from scenebase.store import state
 from scenebase.store.batch import Batch
 from scenebase.store.bodies import unpack
-from scenebase.store.engines.base import Rows, StoreError
+from scenebase.store.engines.base import Rows, pairs
 from scenebase.store.graph import schema
 from scenebase.store.graph.schema import Columns, GraphRows, LinkTable, NodeTable
 from scenebase.store.graph.updating import Difference, apply
@@ -42,6 +45,8 @@ GRAPH_INDEXES = [
 DOCUMENTS_IN_A_STEP = 1000
 _STEP_SIZE = 80_000
 _FEW_DOCUMENTS = 100
+_ENDS = ("start", "end")
+_BY_KEY = re.compile(r"MATCH \((\w+:\w+) \{(\w+): [^}]+\}\)")
 
 
 class Neo4jGraph:
@@ -155,11 +160,16 @@ class Neo4jGraph:
 
 
 class _Writer:
-    """Gathers rows, and creates them in one statement. Links find their nodes by position."""
+    """Each statement is small and has one fixed form, since Neo4j is slow to plan a large one."""
 
     def __init__(self, transaction: "Statements") -> None:
-        self.run = transaction.run
+        self._transaction = transaction
         self._rows: GraphRows = {}
+
+    def run(self, cypher: str, /, **parameters: Any) -> Rows:
+        # Without the hint, Neo4j keeps to the scan that it planned while the graph was small.
+        hinted = _BY_KEY.sub(r"\g<0> USING INDEX SEEK \1(\2)", cypher)
+        return self._transaction.run(hinted, **parameters)
 
     def add(self, new: GraphRows) -> None:
         for table, columns in new.items():
@@ -169,88 +179,107 @@ class _Writer:
 
     def update(self, table: NodeTable, columns: Columns) -> None:
         self.run(
-            f"{_each('r', table.key)} MATCH (n:{table.label} {{{table.key}: $r_{table.key}[i]}}) "
-            f"SET n = {_properties('r', table.types)} {_fields('r', table)}",
-            **{f"r_{name}": values for name, values in columns.items()},
+            f"{_each(table.key)} {_match('n', table, f'${table.key}[i]')} "
+            f"SET n = {_properties(table.types)} {_fields(table)}",
+            **columns,
         )
 
     def flush(self) -> None:
-        links = [table for table in schema.LINK_TABLES if table in self._rows]
-        clauses: list[str] = []
-        parameters: dict[str, Any] = {}
-        positions: dict[NodeTable, dict[Any, int]] = {}
-        for table in schema.NODE_TABLES:
-            name, own = _variable(table), self._rows.get(table)
-            at = positions[table] = {key: n for n, key in enumerate(own[table.key] if own else ())}
-            ends = (
-                {key for link in links for key in self._ends(link, table)}
-                if table not in _THINGS
-                else ()
+        rows, self._rows = self._rows, {}
+        for table in (schema.DOCUMENT, schema.SYNSET):
+            if table in rows:
+                create = f"CREATE (n:{table.label} {_properties(table.types)}) {_fields(table)}"
+                self.run(f"{_each(table.key)} {create}", **rows[table])
+        for link in (schema.HAS_PICTURE, schema.HAS_TEXT, schema.HAS_GRAPH):
+            if link in rows:
+                self.run(_create_ends(link), holders=_holders(rows[link]), **rows[link.end])
+        for link in (schema.DESCRIBES, schema.HYPERNYM):
+            if link in rows:
+                ends = f"{_match('a', link.start, '$start[i]')} {_match('b', link.end, '$end[i]')}"
+                self.run(f"{_each('start')} {ends} CREATE (a)-[:{link.label}]->(b)", **rows[link])
+        denied = [rows[link] for link in schema.DENIED.values() if link in rows]
+        wanted = {node for columns in denied for node in [*columns["start"], *columns["end"]]}
+        found = self._add_nodes(rows, wanted) | self._add_absent(rows)
+        for columns in denied:
+            self.run(
+                f"{_each('id')} MATCH (a) WHERE elementId(a) = $start[i] "
+                "MATCH (b) WHERE elementId(b) = $end[i] "
+                f"CREATE (a)-[:SbDenied {_properties(schema.EDGE.properties)}]->(b)",
+                **columns | {end: [found[node] for node in columns[end]] for end in _ENDS},
             )
-            parts = []
-            if own:
-                parameters |= {f"{name}_{column}": values for column, values in own.items()}
-                parts.append(
-                    f"{_each(name, table.key)} CREATE (n:{table.label} "
-                    f"{_properties(name, table.types)}) {_fields(name, table)}"
-                )
-            if stored := [key for key in ends if key not in at]:
-                at |= {key: n for n, key in enumerate(stored, len(at))}
-                parameters[f"{name}_stored"] = stored
-                parts.append(
-                    f"UNWIND ${name}_stored AS key MATCH (n:{table.label} {{{table.key}: key}})"
-                )
-            lists = [f"{name}{number}" for number in range(len(parts))]
-            clauses += [
-                f"CALL () {{ {part} RETURN collect(n) AS {made} }}"
-                for part, made in zip(parts, lists, strict=True)
-            ]
-            if lists:
-                clauses.append(f"WITH *, {' + '.join(lists)} AS {name}")
-        for link in links:
-            name = f"link{schema.LINK_TABLES.index(link)}"
-            columns = self._rows[link]
-            for end, nodes in (("start", link.start), ("end", link.end)):
-                columns[end] = list(map(positions[nodes].__getitem__, columns[end]))
-            parameters |= {f"{name}_{column}": values for column, values in columns.items()}
-            start, end = _variable(link.start), _variable(link.end)
-            clauses.append(
-                f"CALL ({', '.join({start: 0, end: 0})}) {{ {_each(name, 'start')} "
-                f"WITH i, {start}[${name}_start[i]] AS a, {end}[${name}_end[i]] AS b "
-                f"CREATE (a)-[:{link.label} {_properties(name, link.properties)}]->(b) }}"
-            )
-        sizes = {f"size({_variable(table)})": len(at) for table, at in positions.items() if at}
-        if sizes:
-            [found] = self.run(f"{' '.join(clauses)} RETURN {', '.join(sizes)}", **parameters)
-            if found != list(sizes.values()):
-                raise StoreError(
-                    "Another program has changed the nodes of this store's graph in Neo4j. "
-                    "Back the store up, and restore it under a new prefix."
-                )
-        self._rows = {}
 
-    def _ends(self, link: LinkTable, table: NodeTable) -> list[Any]:
-        columns = self._rows[link]
-        return (columns["start"] if link.start is table else []) + (
-            columns["end"] if link.end is table else []
+    def _add_nodes(self, rows: GraphRows, wanted: set[int]) -> dict[int, str]:
+        """Edges and senses find the new nodes by their position in a list, with no index.
+
+        Returns Neo4j's own ids of the nodes that are `wanted`.
+        """
+        if not (nodes := rows.get(schema.NODE)):
+            return {}
+        at = {node: position for position, node in enumerate(nodes["id"])}
+        edges = rows.get(schema.EDGE) or {name: [] for name in schema.EDGE.types}
+        edges |= {end: list(map(at.__getitem__, edges[end])) for end in _ENDS}
+        senses = defaultdict(list)
+        if links := rows.get(schema.SENSE):
+            for node, synset in zip(links["start"], links["end"], strict=True):
+                senses[synset].append(at[node])
+        [[found]] = self.run(
+            f"{_create_ends(schema.HAS_NODE)} WITH collect(n) AS made "
+            f"CALL (made) {{ {_each('edge_id')} "
+            "WITH i, made[$edge_start[i]] AS a, made[$edge_end[i]] AS b "
+            f"CREATE (a)-[:SbEdge {_properties(schema.EDGE.properties, 'edge_')}]->(b) }} "
+            f"CALL (made) {{ UNWIND $senses AS sense {_match('s', schema.SYNSET, 'sense[0]')} "
+            "UNWIND sense[1] AS i WITH s, made[i] AS a CREATE (a)-[:SENSE]->(s) } "
+            "RETURN [i IN $wanted | [$id[i], elementId(made[i])]]",
+            holders=_holders(rows[schema.HAS_NODE]),
+            senses=[list(pair) for pair in senses.items()],
+            wanted=[at[node] for node in wanted if node in at],
+            **{f"edge_{name}": values for name, values in edges.items()},
+            **nodes,
+        )
+        return pairs(found)
+
+    def _add_absent(self, rows: GraphRows) -> dict[int, str]:
+        if schema.ABSENT not in rows:
+            return {}
+        create = f"{_create_ends(schema.HAS_ABSENT)} RETURN n.id, elementId(n)"
+        return pairs(
+            self.run(create, holders=_holders(rows[schema.HAS_ABSENT]), **rows[schema.ABSENT])
         )
 
 
-def _variable(table: NodeTable) -> str:
-    return f"{table.label.removeprefix('Sb').lower()}s"
+def _create_ends(link: LinkTable) -> str:
+    """Creates a link's end nodes, each with its link from one of the `$holders`."""
+    return (
+        f"UNWIND $holders AS holder {_match('h', link.start, 'holder[0]')} "
+        "UNWIND range(holder[1], holder[2]) AS i "
+        f"CREATE (h)-[:{link.label}]->(n:{link.end.label} {_properties(link.end.types)})"
+    )
 
 
-def _each(rows: str, column: str) -> str:
-    return f"UNWIND range(0, size(${rows}_{column}) - 1) AS i"
+def _holders(links: Columns) -> Rows:
+    """Each run of links from one node: its key, and the first and last position."""
+    runs: Rows = []
+    for key, run in groupby(links["start"]):
+        first = runs[-1][2] + 1 if runs else 0
+        runs.append([key, first, first + len(list(run)) - 1])
+    return runs
 
 
-def _properties(rows: str, types: dict[str, str]) -> str:
+def _match(variable: str, table: NodeTable, key: str) -> str:
+    return f"MATCH ({variable}:{table.label} {{{table.key}: {key}}})"
+
+
+def _each(column: str) -> str:
+    return f"UNWIND range(0, size(${column}) - 1) AS i"
+
+
+def _properties(types: dict[str, str], prefix: str = "") -> str:
     names = (name for name, kind in types.items() if kind != "MAP")
-    return "{" + ", ".join(f"{name}: ${rows}_{name}[i]" for name in names) + "}"
+    return "{" + ", ".join(f"{name}: ${prefix}{name}[i]" for name in names) + "}"
 
 
-def _fields(rows: str, table: NodeTable) -> str:
-    return f"SET n += ${rows}_fields[i]" if table is schema.DOCUMENT else ""
+def _fields(table: NodeTable) -> str:
+    return "SET n += $fields[i]" if table is schema.DOCUMENT else ""
 
 
 def _plain(value: Any) -> Any:
