@@ -53,8 +53,3 @@ def everything(library):
         document.graphs.sort(key=lambda graph: graph.key)
         documents[document.key] = document
     return documents, {source.name: source.role for source in snapshot.sources()}
-
-
-def rows_held(library, label):
-    """Rows in the database, hidden ones included."""
-    return library.store.engine.read(f"MATCH (r:{label}) RETURN count(*)")[0][0]

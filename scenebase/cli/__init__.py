@@ -43,6 +43,7 @@ for _command in (
     *(data.load, data.export),
     *(documents.documents, documents.fields, documents.set_fields),
     *(store.info, store.backup, store.restore, store.delete, store.reroot, store.sweep),
+    *(store.cypher, store.recover),
     *(parse.parse, predict.predict, train.train, pairs.pairs),
     *(search.search, search.match, search.synsets),
     *(attachments.attach, attachments.list_attachments, attachments.ablate, attachments.project),

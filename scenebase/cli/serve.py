@@ -81,7 +81,6 @@ def serve(
         suppress(KeyboardInterrupt),
         _listen(host, port, tokens.required) as listener,
         opened(store, create=True) as library,
-        library.store.shared(),
     ):
         if paths:
             note_load(library.load(*paths))

@@ -7,6 +7,7 @@ from typing import Self
 from scenebase.library.annotations.api import Annotating
 from scenebase.library.attachments.api import Attachments
 from scenebase.library.browsing import Browsing
+from scenebase.library.cypher import Querying
 from scenebase.library.editing import Editing
 from scenebase.library.exporting import Exporting
 from scenebase.library.given_runs import GivenRuns
@@ -27,6 +28,7 @@ DEFAULT_STORE = "scenebase-data"
 class Library(
     Loading,
     Browsing,
+    Querying,
     Editing,
     Exporting,
     Looking,

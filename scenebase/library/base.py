@@ -52,7 +52,7 @@ class LibraryBase:
         """Commit a small change. If another write came first, make it again on top of that."""
         for attempt in range(_TRIES):
             try:
-                with self.store.write() as work:
+                with self.store.write(small=True) as work:
                     result = change(work, work.view())
                 break
             except Conflict:

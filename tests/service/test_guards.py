@@ -163,7 +163,7 @@ def test_tokens_give_read_or_write_access(library):
 
 def test_a_fault_shows_no_internals(library, caplog):
     client = serve(library)
-    library.store.engine._bodies.execute("DROP TABLE bodies")
+    library.store.engine._writer.execute("DROP TABLE bodies")
     answer = client.post("/graphql", json={"query": "{ texts { nodes { key } } }"})
     assert answer.json()["errors"][0]["extensions"] == {"code": "INTERNAL"}
     assert "bodies" not in answer.text and library.store.engine.name not in answer.text

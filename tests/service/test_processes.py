@@ -15,7 +15,6 @@ def test_commands_work_while_a_server_owns_the_store(tmp_path):
     store = ["--store", tmp_path / "store"]
     graphs = write_scene_graphs(tmp_path / "graphs.json", 500)
     with serving(EXAMPLES / "captions.csv", *store, "--log-requests") as client:
-        assert (tmp_path / "store/owner.socket").stat().st_mode & 0o077 == 0
         for command in [
             ["load", graphs],
             ["predict", "--dataset", "captions", "--run", "r"],
@@ -26,7 +25,6 @@ def test_commands_work_while_a_server_owns_the_store(tmp_path):
         assert ask(client, '{ info { graphs } parse(text: "secret") { notation } }')["info"] == {
             "graphs": 524
         }
-        assert "is held by process" in processes.run("serve", "--port", 0, *store).stderr
 
         client.process.terminate()
         log = client.process.stderr.read()

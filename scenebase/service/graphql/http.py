@@ -17,7 +17,6 @@ from scenebase.service.limits import Limits
 from scenebase.service.login import Login
 from scenebase.service.monitoring import Metrics
 from scenebase.service.workers import Workers
-from scenebase.store.engines.base import time_limit
 from scenebase.support.deadline import DeadlineExceeded
 
 _JSON = "application/json"
@@ -50,8 +49,7 @@ class GraphQLEndpoint:
 
         def answer() -> Response:
             context = Context(self._library, self._jobs, self._limits, may_write)
-            with time_limit(self._limits.seconds):
-                found = execute(self._schema, context, operation)
+            found = execute(self._schema, context, operation)
             return self._response(request, found)
 
         try:

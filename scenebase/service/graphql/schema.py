@@ -30,7 +30,7 @@ from scenebase.service.graphql.scoring import ScoringQuery
 from scenebase.service.graphql.searching import SearchingQuery
 from scenebase.service.graphql.uploads import UPLOAD_SCALAR, Upload
 from scenebase.service.limits import LimitExceeded, Limits
-from scenebase.store.engines.base import QueryTimeout, StoreError
+from scenebase.store.engines.base import StoreError
 from scenebase.support.deadline import DeadlineExceeded
 
 _log = logging.getLogger(__name__)
@@ -120,7 +120,7 @@ def refused(code: str, message: str) -> Answer:
 
 def _shown(error: GraphQLError, limits: Limits) -> dict[str, Any]:
     cause, message = error.original_error, error.message
-    if isinstance(cause, DeadlineExceeded | QueryTimeout):
+    if isinstance(cause, DeadlineExceeded):
         cause = limits.refusal("seconds")
     elif isinstance(cause, RecursionError) or "nested too deeply. Parsing aborted" in message:
         cause = limits.refusal("depth")
