@@ -34,11 +34,12 @@ _OTHER_TEXTS = [
     re.compile(names)
     for names in (
         r"(captions?|texts?|sentences?|descriptions?)\d*",
-        "(image|img|photo)(caption|description|text)|captionabstract|raw|txt|desc",
-        "alt|alttext|(human|ai|long|short|detailed)(caption|description)",
+        "(image|img|photo)(caption|description|text)|captionabstract|raw|txt|desc|captionstr"
+        "|alt|alttext|(human|ai|long|short|detailed)(caption|description)",
         "prompts?|comments?|paragraph",
     )
 ]
+_BOX_KEYS = {"bbox", "bboxes", "coordinates"}
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")
 _LABELS = ("class", "label", "category", "class_name", "name")
 _NOT_AVAILABLE = re.compile(r"NaN|nan|NaT|<NA>|#N/A|#(VALUE|REF|NUM|NULL|DIV/0)!|#NAME\?")
@@ -100,10 +101,10 @@ class Columns:
 
         self.image = usual("image")
         self.id = usual("id") or ([] if self.image else like(_OTHER_IDS)[:1])
-        self.other_images = [] if self.image else like(_OTHER_IMAGES) + like(_MAYBE_IMAGES)
-        self._sure_images = like(_OTHER_IMAGES)
+        self._sure_images = sorted(like(_OTHER_IMAGES), key=lambda name: "image" not in name)
+        self.other_images = [] if self.image else self._sure_images + like(_MAYBE_IMAGES)
         self.texts = usual("text") or next(filter(None, map(like, _OTHER_TEXTS)), [])
-        self.graph, self.objects = usual("graph"), usual("objects")
+        self.graph, self.objects = usual("graph"), usual("objects") or usual("annotations")
         self.split, self.language = usual("split"), usual("language")
         if self.id and self.id == self.image:
             self.id = []
@@ -172,7 +173,7 @@ class Columns:
         if self.objects:
             value = _literal(row.get(self.objects[0]))
             sample = value[0] if value and isinstance(value, list) else value
-            if value == [] or (isinstance(sample, dict) and sample.keys() & {"bbox", "bboxes"}):
+            if value == [] or (isinstance(sample, dict) and sample.keys() & _BOX_KEYS):
                 del row[self.objects[0]]
                 return value
         return None

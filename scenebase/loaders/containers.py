@@ -15,6 +15,7 @@ import msgspec
 from scenebase.loaders.context import BadRecord
 from scenebase.loaders.files import FREE_EXPANSION, MAX_EXPANSION, InputFile
 from scenebase.loaders.format import Head
+from scenebase.loaders.json_tables import rows_within
 from scenebase.loaders.jsonstream import json_records
 from scenebase.loaders.rows import LINES_ABOVE_HEADER, HeaderTest, column_names, table_rows
 from scenebase.schema import InputError, ScenebaseError
@@ -25,6 +26,7 @@ Rows = Iterator[tuple[str, Row | Exception]]
 
 _WORKBOOKS = (".xlsx", ".xlsm")
 _ARROW = (".parquet", ".pq", ".arrow", ".feather")
+_JSON_LINES = r".*\}\s*\n\{"
 _ROWS_AT_ONCE = 256
 _MOST_DIGITS = 1e15
 _decode = msgspec.json.Decoder(Row).decode
@@ -65,7 +67,7 @@ def rows_of(file: InputFile, fits: HeaderTest) -> Rows:
     if is_binary(file):
         return _arrow_rows(file)
     if Head(file).opening:
-        return _json_rows(file)
+        return json_rows(file)
     return table_rows(file, fits, "id and any of image, text and graph")
 
 
@@ -84,15 +86,28 @@ def sheet_names(file: InputFile) -> list[str]:
     return [name for name, rows in sheets if any(map(any, islice(rows, LINES_ABOVE_HEADER)))]
 
 
-def _json_rows(file: InputFile) -> Rows:
+def is_one_object(head: Head) -> bool:
+    return (
+        head.opening == '{"' and head.file.suffix == ".json" and not head.starts_like(_JSON_LINES)
+    )
+
+
+def json_rows(file: InputFile) -> Rows:
+    whole = is_one_object(Head(file))
     for place, raw in json_records(file):
         try:
-            yield place, {column_name(key): cell for key, cell in json_row(raw).items()}
+            row = _json_row(raw)
         except (ValueError, RecursionError) as error:
             yield place, error
+            continue
+        for inner, cells in (whole and rows_within(row, file.given)) or [(place, row)]:
+            if isinstance(cells, dict):
+                yield inner, {column_name(key): cell for key, cell in cells.items()}
+            else:
+                yield inner, BadRecord("the record is not an object")
 
 
-def json_row(raw: bytes | str) -> Row:
+def _json_row(raw: bytes | str) -> Row:
     try:
         return _decode(raw)
     except msgspec.DecodeError as error:

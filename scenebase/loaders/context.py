@@ -43,6 +43,8 @@ class LoadContext:
         """The one being read."""
         self.named: dict[str, tuple[str, str] | None] = {}
         """The paths of the pictures that records have named, with any dataset and key."""
+        self.listed: set[Path] = set()
+        """Given folders whose files list their pictures, so that the others are left out."""
         self.photo_keys: PhotoKeys | None = None
         self.used: set[str] = set()
         """Paths of the files that a reader took as companions of its own."""
@@ -97,6 +99,11 @@ class LoadContext:
     @cached_property
     def folders_with_sidecars(self) -> set[str]:
         return {file.folder for file in self.unknown if file.suffix in (".xmp", ".json")}
+
+    @cached_property
+    def first_of_stem(self) -> dict[tuple[str, str], InputFile]:
+        """Of the pictures in a folder that differ only in their suffix, the first."""
+        return {(file.folder, file.stem): file for file in reversed(self.files.get("pictures", []))}
 
     @cached_property
     def finder(self) -> PictureFinder:

@@ -79,7 +79,10 @@ def _only_match(
             ranked.append(((agree, shared, own_split == split), each))
     best = max((rank for rank, _ in ranked), default=None)
     winners = [each for rank, each in ranked if rank == best]
-    return winners[0] if len(winners) == 1 else None
+    outer = min(winners, key=lambda each: len(each.folder), default=None)
+    # Archives of corpora hold their folder of pictures once more inside itself.
+    inner = outer and os.path.join(outer.folder, Path(outer.folder).name)  # noqa: PTH118
+    return outer if all(each is outer or each.folder == inner for each in winners) else None
 
 
 def _short(split: str | None) -> str | None:

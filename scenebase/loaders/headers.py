@@ -8,13 +8,15 @@ from scenebase.loaders import containers
 from scenebase.loaders.columns import REMEDY, Columns, is_usual
 from scenebase.loaders.files import InputFile
 from scenebase.loaders.format import Head
-from scenebase.loaders.jsonstream import json_records
+from scenebase.loaders.photos import has_picture_suffix
 from scenebase.loaders.rows import HeaderTest, find_header
 from scenebase.loaders.split_names import own_split
 from scenebase.schema import InputError
 from scenebase.schema.document import column_name
 
-_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json")
+_DELIMITED = (".csv", ".tsv")
+_SUFFIXES = (*_DELIMITED, ".json", ".ndjson")
+"""How the suffixes of tables start: `.tsv000` and `.jsonlines` occur."""
 _COLUMNS_SHOWN = 30
 _MOST_COLUMNS = 500
 
@@ -27,7 +29,7 @@ def header_test(
     One known column is enough only where the user has plainly meant the file to be read.
     """
     binary = containers.is_binary(file)
-    tabular = binary or file.suffix in _SUFFIXES
+    tabular = binary or file.suffix.startswith(_SUFFIXES)
     meant = forced or file.given or file.stem.lower() == "metadata" or bool(own_split(file))
 
     def columns_of(names: list[str]) -> Columns:
@@ -44,7 +46,7 @@ def header_test(
         return bool(columns.image) or (meant and columns.holds_something())
 
     tests = [has_chosen] * bool(chosen) + [is_usual]
-    tests += [has_two] * (tabular or file.suffix == ".txt") + [has_one] * tabular
+    tests += [has_two] * (tabular or meant or file.suffix == ".txt") + [has_one] * tabular
     if binary:
         rows = containers.top_rows(file)
         return next((test for test in tests if any(map(test, rows))), None)
@@ -53,11 +55,15 @@ def header_test(
         return next((test for test in tests if find_header(head.lines, test)), None)
     if head.opening not in ("[{", '{"'):
         return None
-    if is_usual(map(column_name, head.keys)) and not chosen:
-        return is_usual
-    # A lone object is more often a sidecar or some settings than a row.
-    lone = head.opening == '{"' and file.suffix == ".json" and not head.starts_like(r".*\}\s*\n\{")
-    keys = [] if lone and not chosen else _first_keys(file)
+    if not containers.is_one_object(head):
+        if is_usual(map(column_name, head.keys)) and not chosen:
+            return is_usual
+    elif not (head.whole or file.given or _may_hold_rows(head)):
+        return None
+    place, keys = _first_row(file)
+    if containers.is_one_object(head) and place in ("line 1", "record 1"):
+        # An object with no rows within it is more often a sidecar, or settings, than a row.
+        tests = tests[: 1 + bool(chosen)]
     return next((test for test in tests if test(keys)), None)
 
 
@@ -66,9 +72,9 @@ def unknown_table(file: InputFile) -> InputError | None:
     names: list[str] = []
     if containers.is_binary(file):
         names = max(containers.top_rows(file)[:5], key=lambda row: sum(map(bool, row)), default=[])
-    elif file.suffix in _SUFFIXES and (head := Head(file)).opening:
-        names = _first_keys(file) if head.opening == "[{" or file.suffix != ".json" else []
-    elif file.suffix in _SUFFIXES[:2] and "\0" not in head.text:
+    elif file.suffix.startswith(_SUFFIXES) and (head := Head(file)).opening:
+        names = _first_row(file)[1] if head.opening == "[{" or file.suffix != ".json" else []
+    elif file.suffix.startswith(_DELIMITED) and "\0" not in head.text:
         found = find_header(head.lines, lambda row: sum(map(bool, row)) > 1)
         names = found[2] if found else list(map(column_name, head.lines[:1]))
     if not (shown := ", ".join([name[:40] for name in names if name][:_COLUMNS_SHOWN])):
@@ -82,8 +88,12 @@ def _columns(names: tuple[str, ...]) -> Columns:
     return Columns(names[:_MOST_COLUMNS], {})
 
 
-def _first_keys(file: InputFile) -> list[str]:
-    with suppress(InputError, ValueError, RecursionError):
-        for _, raw in json_records(file):
-            return list(map(column_name, containers.json_row(raw)))
-    return []
+def _may_hold_rows(head: Head) -> bool:
+    return any(has_picture_suffix(key) or _columns((key.lower(),)).texts for key in head.keys)
+
+
+def _first_row(file: InputFile) -> tuple[str, list[str]]:
+    with suppress(InputError):
+        for place, row in containers.json_rows(file):
+            return place, list(row) if isinstance(row, dict) else []
+    return "", []

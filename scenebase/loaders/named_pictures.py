@@ -4,6 +4,7 @@ import os
 import posixpath
 from collections.abc import Iterable
 
+from scenebase.loaders.context import LoadContext
 from scenebase.loaders.files import InputFile
 from scenebase.loaders.keys import corpus_key, flickr_key
 
@@ -36,9 +37,17 @@ def _below(path: str, folder: str) -> str:
     return os.path.relpath(path, folder).replace(os.sep, "/")
 
 
+def photo_id(file: InputFile, context: LoadContext) -> str:
+    """A photo's path below the loaded folder, with its suffix only where that tells it apart."""
+    first = context.first_of_stem.get((file.folder, file.stem), file)
+    return file.relative[: -len(file.suffix)] if first is file or file.given else file.relative
+
+
 def corpus_picture(name: str, found: InputFile | None, file: InputFile) -> str | None:
     """The key of a Flickr, COCO or Visual Genome photo that a corpus's file names."""
     base = name.replace("\\", "/").rpartition("/")[2]
     folders = (found or file).folder.split(os.sep)[-2:]  # noqa: PTH206
     places = "/".join([*folders, base]), f"{file.name}/{name}"
+    if file.name == "results_20130124.token":
+        return f"flickr:{base.partition('.')[0]}"
     return flickr_key(base) or next(filter(None, map(corpus_key, places)), None)

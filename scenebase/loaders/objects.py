@@ -31,8 +31,12 @@ def _node(record: Any, picture: Picture) -> Node:
         raise BadRecord("an object has no label", "Give each a category or label.")
     sides = record.get("corners") or record.get("bbox") or record.get("bboxes")
     try:
+        if not sides:
+            # Create ML gives the middle of the box.
+            x, y, across, down = map(record["coordinates"].get, ("x", "y", "width", "height"))
+            sides = x - across / 2, y - down / 2, across, down
         x, y, right, bottom = numbers = [float(side) for side in sides]
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, KeyError, AttributeError):
         numbers = [math.nan]
     if not all(map(math.isfinite, numbers)):
         raise BadRecord(f"the box {str(sides)[:60]} is not four numbers")

@@ -7,6 +7,7 @@ from scenebase.loaders.context import LoadContext
 from scenebase.loaders.files import InputFile, root_name
 from scenebase.loaders.format import Part
 from scenebase.loaders.keys import corpus_key, document_key
+from scenebase.loaders.named_pictures import photo_id
 from scenebase.loaders.photos import examined, locate
 from scenebase.loaders.sidecars import text_sidecars
 from scenebase.loaders.split_names import folder_split
@@ -42,13 +43,16 @@ class PhotoKeys:
             # The user has renamed the corpus, but its format still has the usual name.
             for name in filter(_COLLECTIONS.__contains__, context.files):
                 self._corpora[context.options.dataset] = _COLLECTIONS[name]
+        self._homes = {collection: name for name, collection in reversed(self._corpora.items())}
         self._genome = set(filter(_beside_image_data, {file.root for file in files}))
         unnamed = [file for file in files if file.path not in context.named]
         self._captioned = {file.root for file in unnamed if text_sidecars(file, context)}
         self._boxed = {file.root for name in _BOX_FORMATS for file in context.files.get(name, ())}
-        self._first_of_stem: dict[tuple[Path, str], str] = {}
-        for file in unnamed:
-            self._first_of_stem.setdefault((file.root, _without_suffix(file)), file.path)
+        self.labelled: set[str] = set()
+        """The paths of the pictures that a file of boxes has spoken of."""
+        for dataset, key in filter(None, context.named.values()):
+            if (collection := key.partition(":")[0]) in _DATASETS:
+                self._homes.setdefault(collection, dataset)
 
     @classmethod
     def of(cls, context: LoadContext) -> "PhotoKeys":
@@ -76,16 +80,13 @@ class PhotoKeys:
         key = self.in_corpus(file)
         if key and speaker.root not in self._boxed:
             collection = key.partition(":")[0]
-            names = (name for name, each in self._corpora.items() if each == collection)
-            dataset = context.dataset(next(names, _DATASETS[collection]), speaker)
+            dataset = context.dataset(self._homes.get(collection, _DATASETS[collection]), speaker)
             return Document(key, {dataset: context.options.split})
         root = file.root if file.path in context.seen else speaker.root
         dataset = context.dataset(
             root_name(root.parent if file.given and root == file.root else root), speaker
         )
-        identifier = _without_suffix(file)
-        if self._first_of_stem.get((file.root, identifier), file.path) != file.path:
-            identifier = file.relative
+        identifier = photo_id(file, context)
         split = context.options.split or folder_split(file)
         return Document(key or document_key(dataset, identifier), {dataset: split})
 
@@ -95,15 +96,12 @@ def labelled_photo(
 ) -> tuple[Part, Graph, Picture | None]:
     """The part that a file of boxes gives a picture, with its graph still empty."""
     document = PhotoKeys.of(context).document(picture_file, labels)
+    PhotoKeys.of(context).labelled.add(picture_file.path)
     picture, _ = examined(picture_file, context)
     document.pictures = [picture] if picture else []
     graph = Graph(source=next(iter(document.datasets)))
     document.graphs = [graph]
     return Part(document, labels, by_picture=True), graph, picture
-
-
-def _without_suffix(file: InputFile) -> str:
-    return file.relative[: -len(file.suffix)]
 
 
 def _beside_image_data(root: Path) -> bool:
@@ -124,6 +122,6 @@ def labelled_picture(
     context.count("pictures not found")
     dataset = context.dataset(root_name(labels.root), labels)
     graph = Graph(source=dataset)
-    key = document_key(dataset, _without_suffix(labels))
+    key = document_key(dataset, labels.relative[: -len(labels.suffix) or None])
     document = Document(key, {dataset: context.options.split or split}, [stated], graphs=[graph])
     return Part(document, labels), graph

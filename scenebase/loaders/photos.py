@@ -27,6 +27,7 @@ def picture_named(name: str, file: InputFile, context: LoadContext) -> Picture |
     if not (found := beside(name, file, context)):
         return absent_picture(name, file, context)
     context.named.setdefault(found.path, None)
+    context.listed.add(found.root)
     return examined(found, context)[0]
 
 

@@ -73,6 +73,9 @@ def table_rows(
             column_name(cells[0]) == headings[0] and list(map(column_name, cells)) == headings
         ):
             continue
+        if file.suffix == ".txt" and len(cells) > 2 and headings == ["image", "caption"]:
+            # Scripts that make a captions.txt in Kaggle's layout seldom quote.
+            cells[1:] = [lines.latest[0].partition(separator)[2].rstrip(f"{separator}\n")]
         if any(map(str.strip, cells[len(columns) :])):
             problem = f"the row has {len(cells)} cells and the header {len(columns)}"
             yield place, InputError(file, place, problem, f"Quote cells that hold {separator!r}.")

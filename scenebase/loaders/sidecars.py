@@ -96,7 +96,8 @@ def _takeout_names(picture: InputFile) -> list[str]:
     stem, suffix = picture.stem.removesuffix("-edited"), picture.name[len(picture.stem) :]
     copy = re.fullmatch(r"(.*)(\(\d+\))", stem)
     return [
-        f"{(name + suffix + tail)[:_TAKEOUT_STEM]}{number}.json"
+        f"{(name + suffix + tail)[:length]}{number}.json"
+        for length in (None, _TAKEOUT_STEM)
         for name, number in [(stem, ""), *([copy.groups()] if copy else [])]
         for tail in ("", ".supplemental-metadata")
     ]

@@ -17,7 +17,8 @@ def load(*paths, **options):
         if not isinstance(part, Document):
             continue
         whole = documents.setdefault(part.key, Document(part.key, kind=part.kind))
-        whole.datasets |= part.datasets
+        for name, split in part.datasets.items():
+            whole.datasets[name] = split or whole.datasets.get(name)
         whole.fields |= part.fields
         whole.pictures += part.pictures
         whole.texts = list({text.ref: text for text in whole.texts + part.texts}.values())

@@ -109,3 +109,13 @@ def test_conllu_words_point_into_the_sentence(tmp_path):
     assert (text.language, list(document.datasets.values())) == ("fr", ["dev"])
     write("conllu", [document], tmp_path / "out.conllu")
     assert (tmp_path / "out.conllu").read_text() == content
+
+
+@pytest.mark.parametrize("index", [7, 5])
+def test_the_tsvs_indices_may_count_the_gaps_between_spaces(tmp_path, index):
+    header = "id|preposition index|preposition|hyp governor index|hyp governor|"
+    header += "gold governor index|gold governor|sentence\n"
+    row = f"12_1|{index}|on|1|sits|{index - 1}|hat|Ann sits indoors   a hat on her head\n"
+    document = only(put(tmp_path / "pp.tsv", (header + row).replace("|", "\t")))
+    assert document.texts[0].content == "Ann sits indoors a hat on her head"
+    assert triples(document.graphs[0]) == [("on", "parsed", "hat"), ("on", "attachment", "sits")]

@@ -1,6 +1,7 @@
 """Visual Genome's layouts, and the merging of its separate files."""
 
 import json
+import re
 from functools import reduce
 from itertools import permutations
 
@@ -136,3 +137,10 @@ def test_graphs_without_ids_or_boxes_can_be_written(tmp_path):
     (again,) = rewritten("visual-genome", documents, tmp_path / "out.json").values()
     assert triples(again.graphs[0]) == [("man", "on", "bike")]
     assert again.text_of(again.graphs[0]).content == "a man on a bike"
+
+
+def test_whole_numbers_may_be_written_as_decimals(tmp_path):
+    recipe = {"id": 7, "steps": ["Stir."], "nodes": [{"id": 1, "step": 1, "end": 4}], "arcs": []}
+    for record in (scene(4), recipe):
+        decimals = re.sub(r": (\d+)", r": \1.0", json.dumps([record]))
+        assert only(put(tmp_path / "a.json", decimals)) == only(put(tmp_path / "b.json", [record]))

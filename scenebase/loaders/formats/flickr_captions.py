@@ -12,10 +12,10 @@ from scenebase.loaders.files import PICTURE_SUFFIXES, InputFile, root_name
 from scenebase.loaders.format import Format, Head, Part, each_file
 from scenebase.loaders.jsonstream import json_stream
 from scenebase.loaders.keys import document_key
-from scenebase.loaders.named_pictures import corpus_picture
-from scenebase.loaders.photos import examined, locate
+from scenebase.loaders.named_pictures import corpus_picture, photo_id
+from scenebase.loaders.photos import examined, is_url, locate
 from scenebase.loaders.split_names import own_split
-from scenebase.schema import Document, Text
+from scenebase.schema import Document, Picture, Text
 from scenebase.schema.document import content_id
 
 _NAME = rf"[^\t,;|#\n]+?\.(?i:{'|'.join(suffix[1:] for suffix in sorted(PICTURE_SUFFIXES))})"
@@ -41,20 +41,32 @@ _decode = msgspec.json.Decoder(_Image, strict=False).decode
 
 
 def _recognise_lines(head: Head) -> bool:
-    """A picture's name and words, with no header. Further cells would need one to explain them."""
-    found = [_LINE.match(line) for line in head.lines[:3]]
-    return (
-        bool(found)
-        and all(
-            each and "\t" not in each[3].strip() and re.search(r"[^\W\d] +\w|[^\0-\u2e7f]", each[3])
-            for each in found[:1]
-        )
-        and all(found)
-        and not any(re.search(r",[\d.]+(,|$)", line) for line in head.lines[:3])
-    )
+    """A picture and words, with no header. Further cells would need one to explain them."""
+    found = list(map(_name_and_caption, head.lines[:3]))
+    return bool(found) and all(each and _is_prose(each[1]) for each in found)
+
+
+def _is_prose(caption: str) -> bool:
+    has_cells = "\t" in caption or re.search(r"(^|,)[\d.]+(,|$)", caption)
+    return not has_cells and re.search(r"[^\W\d]\W* +\W*\w|[^\0-\u2e7f]", caption) is not None
+
+
+def _name_and_caption(line: str) -> tuple[str, str] | None:
+    cells = [cell.strip() for cell in line.rstrip().split("\t")]
+    if len(cells) == 2 and any(map(is_url, cells)):
+        # Conceptual Captions has the words first.
+        return (cells[0], cells[1]) if is_url(cells[0]) else (cells[1], cells[0])
+    if not (found := _LINE.match(line.strip(" \n"))):
+        return None
+    caption = found[3].strip()
+    quoted = "\t" not in line and re.fullmatch(r'"((?:[^"]|"")*)"', caption)
+    return found[1], quoted[1].replace('""', '"').strip() if quoted else caption
 
 
 def _read_lines(file: InputFile, context: LoadContext) -> Iterator[Part]:
+    if ".lemma." in file.name and file.beside(file.name.replace(".lemma", "")) in context.by_path:
+        context.count("files of the same captions as lemmas, left out")
+        return
     dataset = context.dataset(root_name(file.root), file)
     splits = _listed_splits(file, context)
     for name, lines in groupby(_lines(file, context), itemgetter(0)):
@@ -69,10 +81,8 @@ def _read_lines(file: InputFile, context: LoadContext) -> Iterator[Part]:
 def _lines(file: InputFile, context: LoadContext) -> Iterator[tuple[str, str]]:
     for number, line in enumerate(file.lines(), 1):
         with context.guard(file, f"line {number}"):
-            if found := _LINE.match(line.strip(" \n")):
-                caption = found[3].strip()
-                quoted = "\t" not in line and re.fullmatch(r'"((?:[^"]|"")*)"', caption)
-                yield found[1], quoted[1].replace('""', '"').strip() if quoted else caption
+            if found := _name_and_caption(line):
+                yield found
             elif line.strip(",; \t\n"):
                 raise BadRecord("the line is not a picture's name, a tab and a caption")
 
@@ -120,7 +130,9 @@ def _part(
     found = locate(name, file, context)
     key = f"coco:{coco_id}" if coco_id is not None else corpus_picture(name, found, file)
     split = context.options.split or split or own_split(file)
-    document = Document(key or document_key(dataset, name), {dataset: split})
+    own = photo_id(found, context) if found and found.path in context.seen else name
+    document = Document(key or document_key(dataset, own), {dataset: split})
+    document.pictures = [Picture(url=name)] if is_url(name) else []
     if found:
         context.named[found.path] = dataset, document.key
         document.pictures = list(filter(None, [examined(found, context)[0]]))

@@ -17,9 +17,8 @@ _MASKS = re.compile(r"[/\\](Segmentation(Class|Object)\w*|(panoptic|stuff)_[a-z]
 
 
 def _read(files: list[InputFile], context: LoadContext) -> Iterator[Part]:
-    # Where a table names its pictures, the others in their folder are not part of the collection.
-    named_in = {file.root for file in files if file.path in context.named}
     keys = PhotoKeys.of(context)
+    named = {key for _, key in filter(None, context.named.values())}
     for file in files:
         if file.path in context.named:
             continue
@@ -27,11 +26,13 @@ def _read(files: list[InputFile], context: LoadContext) -> Iterator[Part]:
             sidecars = text_sidecars(file, context)
             if not file.given and _MASKS.search(file.folder):
                 context.count("segmentation masks, left out")
-            elif keys.in_corpus(file):
+            elif (key := keys.in_corpus(file)) in named:
+                context.count("further copies of a corpus's pictures, left out")
+            elif key:
                 document = keys.document(file)
                 document.pictures = [Picture(path=on_disk(file, context))]
                 yield Part(document, file)
-            elif file.root in named_in and not sidecars and file.path not in context.used:
+            elif file.root in context.listed and not sidecars and file.path not in keys.labelled:
                 context.count("pictures that no record names, left out")
             else:
                 document = _own_photo(keys.document(file), file, sidecars, context)
@@ -42,7 +43,7 @@ def _own_photo(
     document: Document, file: InputFile, sidecars: list[InputFile], context: LoadContext
 ) -> Document:
     (dataset,) = document.datasets
-    labelled = file.path in context.used and not file.packed
+    labelled = file.path in PhotoKeys.of(context).labelled
     picture, embedded = examined(file, context)
     metadata = with_sidecars(embedded, file, context)
     captions = [caption for sidecar in sidecars for caption in captions_in(sidecar)]

@@ -17,7 +17,7 @@ from scenebase.loaders.format import Format, Head, Part
 from scenebase.loaders.headers import header_test
 from scenebase.loaders.keys import document_key, has_exponent, rounded_id
 from scenebase.loaders.metadata import Metadata
-from scenebase.loaders.named_pictures import PictureIds, corpus_picture
+from scenebase.loaders.named_pictures import PictureIds, corpus_picture, photo_id
 from scenebase.loaders.objects import nodes_of
 from scenebase.loaders.photos import (
     absent_picture,
@@ -28,11 +28,12 @@ from scenebase.loaders.photos import (
     locate,
 )
 from scenebase.loaders.rows import whole_id
-from scenebase.loaders.sidecars import with_sidecars
+from scenebase.loaders.sidecars import captions_in, text_sidecars, with_sidecars
 from scenebase.loaders.spelling import spelled_graph
 from scenebase.loaders.split_names import own_split, split_in
 from scenebase.schema import Document, Graph, InputError, Text
 from scenebase.schema.document import TextKind, content_id
+from scenebase.support.lazy import cached_property
 
 _TEXT_KINDS = {"caption", "paragraph", "phrase", "sentence", "title", "ingredient", "step"}
 _RECIPE_KINDS = {"recipe", "ingredient", "step"}
@@ -77,6 +78,15 @@ class _Table:
         self._chosen = chosen_columns(self.context.options.columns)
         self._fits = header_test(self.file, self._chosen, forced=True) or is_usual
         self._others = len(self.context.files[self.context.format]) > 1
+
+    @cached_property
+    def is_usual(self) -> bool:
+        """Whether it has the documented names for its columns, and so lists its collection."""
+        return (
+            not containers.is_binary(self.file)
+            and any(map(is_usual, self.layouts))
+            and not (self._chosen)
+        )
 
     def survey(self) -> None:
         """A first pass finds where each document ends, so that it can be yielded whole."""
@@ -152,10 +162,14 @@ class _Table:
             found = locate(name, self.file, self.context, entry.split or self.split)
             # Kaggle's Flickr sets keep their pictures in a folder that the table does not name.
             apart = found and not beside(name, self.file, self.context)
+            # A table that only adds to a folder's photos leaves them the ids that they have alone.
+            adds = found and found.path in self.context.seen and not self.is_usual
             if "comment_number" in entry.rest and re.fullmatch(r"\d+\.jpg", name):
                 part.document.key = f"flickr:{name[:-4]}"
-            elif apart and (key := corpus_picture(name, found, self.file)):
+            elif (apart or adds) and (key := corpus_picture(name, found, self.file)):
                 part.document.key = key
+            elif found and adds:
+                part.document.key = document_key(self.dataset, photo_id(found, self.context))
             else:
                 own = self.ids.of(identifier, self._path(entry), self.file)
                 part.document.key = document_key(self.dataset, own)
@@ -176,9 +190,17 @@ class _Table:
             if names not in self.layouts:
                 self.layouts[names] = Columns(names, self._chosen)
             try:
-                yield place, self.layouts[names].entry(row)
+                yield place, self._with_download(self.layouts[names].entry(row))
             except BadRecord as error:
                 yield place, error
+
+    def _with_download(self, entry: Entry) -> Entry:
+        """img2dataset saves the picture at a row's URL under the row's `key`."""
+        key = entry.rest.get("key")
+        if isinstance(key, str) and isinstance(entry.image, str) and is_url(entry.image):  # noqa: SIM102
+            if found := self.context.finder.find(key, self.file):
+                entry.rest["url"], entry.image = entry.image, found.name
+        return entry
 
     def _advise(self) -> None:
         layouts = self.layouts.values()
@@ -239,7 +261,8 @@ class _Draft:
     def __init__(self, part: Part, table: _Table) -> None:
         self.part, self.document = part, part.document
         self.dataset, self.file, self.context = table.dataset, table.file, table.context
-        self.split_of_file = table.split
+        self.split_of_file, self.lists_pictures = table.split, table.is_usual
+        self.sidecar_captions: list[str] = []
         self.splits: set[str | None] = set()
         self.texts: dict[str, Text] = {}
         self.images: dict[int | None, str | dict[str, Any]] = {}
@@ -259,7 +282,8 @@ class _Draft:
         if image:
             self._add_picture(image, step, split)
         if not split and self.part.by_picture:
-            split = split_in(self.document.id.rpartition("/")[0] * (self.document.id[0] != "/"))
+            folders = self.document.id.rpartition("/")[0]
+            split = None if folders.startswith("/") else split_in(folders)
         if entry.objects is not None:
             self._add_objects(entry.objects, split)
         language = str(row.pop("language", None) or "en").lower() if entry.texts else "en"
@@ -273,8 +297,10 @@ class _Draft:
     def finished(self) -> Part:
         document, caption = self.document, self.metadata.caption
         split = self.splits.pop() if len(self.splits) == 1 else None
-        if caption and not self.texts:
-            self._text(caption, "caption", None, split, "en")
+        own = self.sidecar_captions or [caption] * (not self.texts)
+        for content in filter(None, own):
+            if content_id(content) not in self.texts:
+                self._text(content, "caption", None, split, "en")
         document.texts = list(self.texts.values())
         document.datasets[self.dataset] = split
         defaults = self.metadata.fields(self.context.options.location)
@@ -324,9 +350,14 @@ class _Draft:
             picture = absent_picture(str(image), self.file, context)
         else:
             context.named[found.path] = self.dataset, key
+            if self.lists_pictures and isinstance(image, str) and beside(image, self.file, context):
+                context.listed.add(found.root)
             picture, embedded = examined(found, context)
             if self.document.kind == "image" and key.startswith(f"{self.dataset}:"):
                 self.metadata = with_sidecars(embedded, found, context)
+                for sidecar in text_sidecars(found, context) if found.path in context.seen else ():
+                    context.used.add(sidecar.path)
+                    self.sidecar_captions += captions_in(sidecar)
         if picture:
             picture.id, picture.step = "" if step is None else str(step), step
             self.document.pictures.append(picture)
