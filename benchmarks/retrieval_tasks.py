@@ -1,13 +1,16 @@
 """Searches with known answers, from pictures that no part of the ranking was trained on."""
 
 import random
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from copy import deepcopy
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 from scenebase.loaders import read
-from scenebase.schema import Document, Edge, Graph, Text
+from scenebase.retrieval.index.analyzer import EMPTY_WORDS, terms
+from scenebase.schema import Document, Edge, Graph, Text, normalise
 
 COLOURS = {"red", "blue", "green", "yellow", "white", "black", "brown", "orange", "pink", "gray"}
 _SYMMETRIC = ("near", "next to", "beside", "by", "with", "and", "to the", "touching", "against")
@@ -45,6 +48,38 @@ def captions(data: Path, splits: tuple[str, ...]) -> Task:
             if split == "val":
                 task.queries.append((taken.content, key))
     return task
+
+
+def phrases(data: Path, documents: list[Document]) -> Task:
+    """FACTUAL's region phrases of an image, where it has several, look for the same documents."""
+    found: dict[str, list[str]] = {document.key: [] for document in documents}
+    for part in documents_in(data / "factual/factual_sg"):
+        found.get(part.key, []).extend(text.content for text in part.texts)
+    queries = [(". ".join(texts), key) for key, texts in found.items() if len(texts) > 1]
+    return Task(documents, queries)
+
+
+def stated_relations(graphs: Iterable[Graph]) -> dict[str, set[str]]:
+    """A query for each relation with a verb or preposition, and the documents that have it."""
+    stated: dict[tuple[str, ...], set[str]] = defaultdict(set)
+    texts = {}
+    for graph in graphs:
+        for edge in graph.edges:
+            ends, label = (
+                (graph.nodes[edge.subject], graph.nodes[edge.object]),
+                normalise(edge.label),
+            )
+            for subject, target in product(*(map(normalise, end.names) for end in ends)):
+                stated[_stems(subject, label, target)].add(graph.document)
+            if edge.subject != edge.object and _stems(label):
+                parts = ends[0].name, label, ends[1].name
+                texts[f"a {parts[0]} {label.removesuffix(' a')} a {parts[2]}"] = _stems(*parts)
+    return {text: stated[stems] for text, stems in texts.items()}
+
+
+def _stems(*parts: str) -> tuple[str, ...]:
+    """So that "wears a" and "wearing" are one relation."""
+    return tuple(word for part in parts for word in terms(part, EMPTY_WORDS))
 
 
 def twins(data: Path) -> Iterator[tuple[str, str, Graph, Graph]]:

@@ -1,24 +1,19 @@
 """`search`, `match` and `synsets`."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from scenebase.cli.options import json_option, note, opened, print_json, store_option
+from scenebase.cli.options import field_option, json_option, note, opened, print_json, store_option
 from scenebase.schema import InputError, NotFound, ScenebaseError
 
 if TYPE_CHECKING:
-    from scenebase.library.search.searcher import Searcher
+    from scenebase.retrieval.results import Results
 
 _FILE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
-
-
-def _fields(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
-    if wrong := [each for each in given if "=" not in each]:
-        raise click.BadParameter(f"{wrong[0]!r} has no value. Write NAME=VALUE.")
-    return dict(each.split("=", 1) for each in given)
 
 
 def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -42,14 +37,7 @@ def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--run", help="Use only this run's graphs."),
         click.option("--split", help="Use only this split."),
         click.option("--kind", type=click.Choice(["image", "recipe"]), help="Only such documents."),
-        click.option(
-            "--field",
-            "fields",
-            multiple=True,
-            callback=_fields,
-            metavar="NAME=VALUE",
-            help="Only documents with this value in a column of yours; may be repeated.",
-        ),
+        field_option,
         store_option,
         json_option,
     ]
@@ -73,6 +61,14 @@ def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
     default=None,
     help="Say what each hit matched.  [default: on, but off with --input]",
 )
+@click.option(
+    "--nearest/--no-nearest",
+    default=True,
+    show_default=True,
+    help="After the matches, list the nearest other documents.",
+)
+@click.option("--sort", metavar="FIELD", help="List only the matches, in the order of a field.")
+@click.option("--descending", is_flag=True, help="Reverse the order of --sort.")
 @_shared_options
 def search(
     text: str | None,
@@ -81,13 +77,21 @@ def search(
     like: str | None,
     answers: Path | None,
     explain: bool | None,
+    nearest: bool,
+    sort: str | None,
+    descending: bool,
     k: int,
     offset: int,
     store: str | None,
     as_json: bool,
     **filters: Any,
 ) -> None:
-    """Rank images and recipes by a description, and say which nodes and boxes matched."""
+    """Rank images and recipes by a description, and say which nodes and boxes matched.
+
+    \b
+    a man in a red shirt riding a bike     attributes, relations and counts bind to things
+    a street without cars, dog -snow       what a match must not have
+    """
     from scenebase.cli import search_output as output
 
     given = [each for each in (text, lines, graph, like, answers) if each is not None]
@@ -95,37 +99,35 @@ def search(
         raise click.UsageError("Give one of TEXT, --input, --graph, --like and --answers.")
     with opened(store) as library:
         finder = library.finder(**filters)
+        find = partial(
+            finder.search, k=k, offset=offset, nearest=nearest, sort=sort, descending=descending
+        )
         if answers:
             scores = finder.score(answers)
             (print_json if as_json else output.print_scores)(scores)
         elif lines:
-            for query, results in _each_line(finder, lines, k, offset, bool(explain)):
+            for query, results in _each_line(partial(find, explain=bool(explain)), lines):
                 output.print_results(query, results, offset, as_json, titled=True)
         else:
-            explain = explain is not False
-            results = finder.search(text, k, graph=graph, like=like, offset=offset, explain=explain)
-            output.print_results(str(given[0]), results, offset, as_json, titled=False)
+            results = find(text, graph=graph, like=like, explain=explain is not False)
+            output.print_results(str(given[0]), results, offset, as_json, graded=like is None)
 
 
-def _each_line(
-    finder: "Searcher", path: Path, k: int, offset: int, explain: bool
-) -> Iterator[tuple[str, Any]]:
+def _each_line(find: Callable[[str], "Results"], path: Path) -> Iterator[tuple[str, "Results"]]:
     """A line without words gets no hits, so that the output stays in step with the file."""
+    from scenebase.loaders.files import InputFile
     from scenebase.retrieval.index.analyzer import UnusableQuery
     from scenebase.retrieval.results import Results
     from scenebase.schema import Graph
     from scenebase.support.progress import progress
 
-    try:
-        with click.open_file(path, encoding="utf-8-sig") as file:
-            queries = [(at, line.strip()) for at, line in enumerate(file, 1) if line.strip()]
-    except UnicodeDecodeError as error:
-        raise InputError(path, None, "the text is not UTF-8", "Save it as UTF-8.") from error
+    lines = InputFile(str(path), path, partial(click.open_file, path, "rb")).lines()
+    queries = [(at, line.strip()) for at, line in enumerate(lines, 1) if line.strip()]
     if not queries:
         raise InputError(path, None, "it holds no query", "Write a query on each line.")
     for number, query in progress(queries, label="Searching", unit="queries"):
         try:
-            yield query, finder.search(query, k, offset=offset, explain=explain)
+            yield query, find(query)
         except UnusableQuery as error:
             note(f"{path}, line {number}: {error}")
             yield query, Results([], 0, Graph())
@@ -154,6 +156,7 @@ def match(
     ( man , ~ride , ?x )                   ride, rides, riding
     ( cup , @left of , plate )             boxes: left of, right of, above, below, inside, overlaps
     ( man ) , not ( man , wear , hat )     an absent part
+    ( man , ~wear , ?x ) , ?x = shirt      only one value of a facet
     """
     from scenebase.cli.search_output import print_matches
 

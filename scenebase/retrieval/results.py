@@ -1,12 +1,13 @@
 """What a search or a pattern returns."""
 
-from collections.abc import Iterator
-from typing import overload
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, ClassVar, overload
 
 from msgspec import Struct
 
 from scenebase.lexicon.wordnet import Synset
 from scenebase.schema import Box, Document, Graph
+from scenebase.support.tabular import TableRow, Tabular, cell_html, table_html
 
 
 class Words(Struct, frozen=True):
@@ -18,6 +19,15 @@ class Words(Struct, frozen=True):
     content: str
 
 
+class Anchors(Struct):
+    """Where a node is in its document."""
+
+    boxes: list[Box]
+    lender: str | None
+    """The dataset or run whose boxes these are, if they are another graph's."""
+    words: list[Words]
+
+
 class FoundNode(Struct):
     name: str
     source: str
@@ -27,7 +37,7 @@ class FoundNode(Struct):
     index: int
     """Its position in that graph."""
     boxes: list[Box]
-    """Its own boxes, or else that of the region phrase or mention that it came from."""
+    """Its own boxes, or else those that it borrows."""
     words: list[Words]
 
 
@@ -37,7 +47,7 @@ class TupleMatch(Struct):
     found: list[str]
     """The same in the document's own labels."""
     strength: float
-    """1 for the same words, less for a synonym, a hyponym or a related word."""
+    """1 for the same words, and less for a synonym or a hyponym."""
     nodes: list[FoundNode]
     words: list[Words]
 
@@ -46,24 +56,44 @@ class TupleMatch(Struct):
         return [box for node in self.nodes for box in node.boxes]
 
 
-class Hit(Struct):
+class Hit(Struct, TableRow):
+    COLUMNS: ClassVar[tuple[str, ...]] = ("id", "key", "score", "is_match", "matched", "missed")
+
     id: str
     key: str
     score: float
     matches: list[TupleMatch] = []
     missed: list[list[str]] = []
     document: Document | None = None
-    """With its texts and graphs. Like `matches` and `missed`, filled in when explaining."""
+    """With its texts, its datasets' graphs and the graphs that were searched. Like `matches`,
+    `missed` and `related`, it is filled in when explaining."""
+    is_match: bool = True
+    """False for a document that is only among the nearest."""
+    related: list[TupleMatch] = []
+    """Words of the query that no match accounts for, with the document's nearest word."""
+
+    @property
+    def matched(self) -> list[list[str]]:
+        return [match.tuple for match in self.matches]
 
 
-class Results(Struct):
-    """A page of hits; iterate over it or index it."""
+class Results(Struct, Tabular):
+    """A page of hits, with the matches first; iterate over it or index it."""
 
     hits: list[Hit]
     total: int
-    """On all pages: the documents that hold a word of the query, or a related word."""
+    """On all pages: the matches, and the nearest, which hold a word of the query or one like it."""
     graph: Graph
     """The query as it was parsed."""
+    match_count: int = 0
+    match_count_exact: bool = True
+    """False if there were too many to verify, and `match_count` is an estimate."""
+    tuples: list[list[str]] = []
+    """What a match must have. `["no", "hat"]` is a thing that it must not."""
+    pattern: str = ""
+    """The same as a pattern for `match`, which takes no synonyms."""
+    respelt: dict[str, str] = {}
+    """Words of the query that were taken for slips, with what was searched for."""
 
     def __iter__(self) -> Iterator[Hit]:
         return iter(self.hits)
@@ -78,8 +108,26 @@ class Results(Struct):
     def __getitem__(self, at: int | slice) -> Hit | list[Hit]:
         return self.hits[at]
 
+    def _table(self) -> tuple[Sequence[str], Iterable[TableRow]]:
+        return Hit.COLUMNS, self.hits
 
-class Match(Struct):
+    def _repr_html_(self) -> str:
+        from scenebase.drawing.notebook import preview_html
+
+        columns = Hit.COLUMNS[1:]
+        rows = (
+            [
+                preview_html(hit.document, [box for match in hit.matches for box in match.boxes]),
+                *(cell_html(hit[column]) for column in columns),
+            ]
+            for hit in self.hits
+        )
+        return table_html(["", *columns], rows)
+
+
+class Match(Struct, TableRow):
+    COLUMNS: ClassVar[tuple[str, ...]] = ("id", "key")
+
     id: str
     key: str
     nodes: dict[str, FoundNode]
@@ -87,14 +135,29 @@ class Match(Struct):
     labels: dict[str, str]
     """The value of each variable that stands for an edge's label or an attribute."""
 
+    def as_row(self) -> dict[str, Any]:
+        names = {name: node.name for name, node in self.nodes.items()}
+        own = {"id": self.id, "key": self.key}
+        return own | names | self.labels | own
 
-class Matches(Struct):
+
+class Matches(Struct, Tabular):
     matches: list[Match]
     total: int
     documents: int
     """How many documents have a match."""
     facets: dict[str, list[tuple[str, int]]]
-    """For each node and variable, its commonest values, with their numbers of matches."""
+    """For each node and variable, its commonest values, with their numbers of matches. A node
+    with several names counts under each."""
+
+    def __iter__(self) -> Iterator[Match]:
+        return iter(self.matches)
+
+    def __len__(self) -> int:
+        return len(self.matches)
+
+    def _table(self) -> tuple[Sequence[str], Iterable[TableRow]]:
+        return [*Match.COLUMNS, *self.facets], self.matches
 
 
 class FoundSynset(Synset, frozen=True):

@@ -18,14 +18,8 @@ from scenebase.lexicon.embedding import embed, unit_rows
 from scenebase.lexicon.senses import usual_sense
 from scenebase.lexicon.word_vectors import DIMENSIONS, TOPIC, shipped_vectors
 from scenebase.retrieval.index.analyzer import FUNCTION_WORDS
-from scenebase.retrieval.index.arrays import (
-    Array,
-    Flags,
-    Floats,
-    load_arrays,
-    save_arrays,
-    starts_of,
-)
+from scenebase.retrieval.index.array_files import load_arrays, save_arrays
+from scenebase.retrieval.index.arrays import Array, Flags, Floats, starts_of
 
 MOST_FOUND = 1000
 _READ_CLOSELY = 60
@@ -107,7 +101,7 @@ def bag_vectors(texts: Sequence[Sequence[int]], weights: Floats) -> Floats:
 
 @cache
 def synset_index() -> SynsetIndex:
-    path, origin = cache_folder() / "synsets.npz", f"{_FORMAT} {shipped_vectors().signature}"
+    path, origin = cache_folder() / "synsets.arrays", f"{_FORMAT} {shipped_vectors().signature}"
     with FileLock(path.with_suffix(".lock")):
         if not (saved := load_arrays(path, origin, list[str])):
             saved = _build()

@@ -1,13 +1,21 @@
 import random
 import shutil
+import sqlite3
+import threading
+import zlib
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
 import scenebase
 from scenebase.library.api import Library
 from scenebase.parsers import load_parser
+from scenebase.retrieval.index import index as indexing
+from scenebase.retrieval.index import manager
 from scenebase.retrieval.index.index import Index
+from scenebase.retrieval.index.rows import RowWriter
+from scenebase.retrieval.index.segments import Segment
 from scenebase.store import Snapshot
 from tests.retrieval.scenes import CAPTIONS, ids, put_graphs, write_captions
 
@@ -75,12 +83,12 @@ def test_only_edited_captions_are_parsed_again(library, tmp_path, monkeypatch):
     assert library.match("(shirt)").total == 0
 
 
-@pytest.mark.parametrize("name", ["search.npz", "parses.sqlite"])
+@pytest.mark.parametrize("name", ["index/manifest", "index/" + "?" * 32, "parses.sqlite"])
 @pytest.mark.parametrize("damage", ["cut", "scrambled"])
 def test_a_damaged_file_never_answers(library, tmp_path, name, damage):
     library.load(write_captions(tmp_path))
-    expected = library.search("a man riding a bike")
-    path = library.store.cache / name
+    expected = restarted(library).search("a man riding a bike")
+    [path] = (library.store.cache / "search").glob(name)
     content = bytearray(path.read_bytes())
     if damage == "cut":
         del content[len(content) // 2 :]
@@ -95,7 +103,7 @@ def test_the_index_of_another_store_is_rebuilt(library, tmp_path):
     with scenebase.open(tmp_path / "other") as other:
         put_graphs(other, {"theirs": "(dog)"})
         other.prepare_search()
-        shutil.copy(other.store.cache / "search.npz", library.store.cache)
+        shutil.copytree(other.store.cache / "search", library.store.cache / "search")
     assert ids(library.search("dog")) == ["mine"]
 
 
@@ -107,7 +115,7 @@ def test_another_model_or_a_gap_in_the_log_rebuilds(library, builds, monkeypatch
     later.prepare_search()
     assert len(builds) == 2
     library.store_graph("s:new", "(zebra)", source="scenes")
-    monkeypatch.setattr(Snapshot, "changed_since", lambda *_: None)
+    monkeypatch.setattr(Snapshot, "changed_since", lambda *_, **__: None)
     assert ids(later.search("zebra", 1)) == ["new"]
     assert len(builds) == 3
 
@@ -121,3 +129,97 @@ def test_each_writer_sees_its_own_write_while_others_search(library):
 
     with ThreadPoolExecutor(3) as pool:
         assert list(pool.map(write_and_find, range(6))) == [[f"gadget{n}"] for n in range(6)]
+
+
+def test_segments_answer_as_one_index_does(library, monkeypatch):
+    chance = random.Random(1)
+    put_graphs(library, {f"{n:02}": random_facts(chance) for n in range(70)})
+    whole = answers(library), library.synsets(in_use=True)
+    shutil.rmtree(library.store.cache)
+    monkeypatch.setattr(indexing, "_ROWS_AT_ONCE", 8)
+    monkeypatch.setattr(indexing, "MAX_ROWS", 16)
+    monkeypatch.setattr(manager, "_MOST_UNSAVED", 3)
+    cut = restarted(library)
+    assert (answers(cut), cut.synsets(in_use=True)) == whole
+    assert len(list((library.store.cache / "search/index").iterdir())) > 3
+    for n in range(12):
+        library.store_graph(f"s:{n:02}", random_facts(chance), source="scenes")
+        assert answers(cut) == answers(library)
+    assert answers(restarted(library)) == answers(library)
+
+
+def test_a_write_indexes_only_what_it_changed(library, monkeypatch):
+    put_graphs(library, {str(n): "(dog, near, ball)" for n in range(300)})
+    library.prepare_search()
+    copied, merged = [], Segment.merged
+    monkeypatch.setattr(
+        Segment, "merged", lambda parts: copied.append(sum(p.size for p in parts)) or merged(parts)
+    )
+    for n in range(10):
+        library.store_graph(f"s:{n}", "(zebra)", source="scenes")
+        assert library.search("zebra").match_count == n + 1
+    assert max(copied) == 10
+
+
+def test_a_new_run_indexes_no_earlier_run(library, tmp_path, monkeypatch):
+    library.load(write_captions(tmp_path))
+    graphs, add = [], RowWriter.add
+    monkeypatch.setattr(RowWriter, "add", lambda *given: graphs.extend(given[2]) or add(*given))
+    for run in "abc":
+        library.predict("photos", parser=lambda _: "(zebra)", run=run)
+        graphs.clear()
+        assert library.search("zebra", run=run).match_count == len(CAPTIONS)
+        assert library.search("zebra").match_count == 0
+        assert {graph.source for graph in graphs} == {run, "(parsed)"}
+
+
+def cached_bytes(library):
+    found = b"".join(path.read_bytes() for path in library.store.cache.rglob("*") if path.is_file())
+    with closing(sqlite3.connect(library.store.cache / "search/parses.sqlite")) as parses:
+        packed = parses.execute("SELECT graph FROM parses").fetchall()
+    return found + b"".join(zlib.decompress(graph) for (graph,) in packed)
+
+
+@pytest.mark.parametrize("searched_since", [False, True])
+def test_a_sweep_erases_the_words_of_deleted_texts(library, tmp_path, builds, searched_since):
+    secrets = [("7", "A harpsichord by a window.", "", ""), ("8", "A tiny wombat.", "", "")]
+    library.load(write_captions(tmp_path, [*CAPTIONS, *secrets]))
+    library.predict("photos", parser=lambda text: "(wombat)" * ("wombat" in text), run="guess")
+    assert library.search("wombat").match_count == library.search("wombat", run="guess").total == 1
+    assert b"harpsichord" in cached_bytes(library)
+    library.delete_documents("photos:7")
+    library.load(write_captions(tmp_path, [*CAPTIONS, ("8", "A tiny kite.", "", "")]))
+    if searched_since:
+        library.prepare_search()
+    library._sweep_search()
+    assert not any(word in cached_bytes(library) for word in (b"harpsichord", b"wombat"))
+    for reader in (library, restarted(library)):
+        assert ids(reader.search("a kite", nearest=False)) == ["8"]
+        assert ids(reader.search("a man riding a bike", nearest=False)) == ["1"]
+        assert reader.search("harpsichord").match_count == 0
+    assert len(builds) == 2
+
+
+def test_a_search_does_not_wait_out_a_long_build(library, client, monkeypatch):
+    put_graphs(library)
+    started, may_finish, empty = threading.Event(), threading.Event(), Index.empty
+
+    def slowly(vectors):
+        started.set()
+        may_finish.wait()
+        return empty(vectors)
+
+    monkeypatch.setattr(Index, "empty", slowly)
+    monkeypatch.setattr(manager, "_PATIENCE", 0)
+    search = {"query": '{ search(text: "a cat") { matchCount } }'}
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(library.prepare_search)
+        started.wait()
+        try:
+            refused = client.post("/graphql", json=search).json()
+            others = client.post("/graphql", json={"query": "{ info { documents } }"}).json()
+        finally:
+            may_finish.set()
+    assert refused["errors"][0]["extensions"]["code"] == "NOT_READY"
+    assert others == {"data": {"info": {"documents": 13}}}
+    assert client.post("/graphql", json=search).json()["data"]["search"] == {"matchCount": 2}

@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from scenebase.schema import Document, Graph, Node, ScenebaseError
-from tests.retrieval.scenes import put, put_graphs, write_captions
+from scenebase.schema import Document, Graph, LinkedBox, Node, ScenebaseError, Text
+from scenebase.schema.fields import Range
+from tests.retrieval.scenes import ids, put, put_graphs, write_captions
 
 SEARCH = """query($first: Int!, $after: String) {
   search(text: "a man wearing a red hat", first: $first, after: $after) {
@@ -74,7 +75,7 @@ def test_graphql_match_and_synsets(library, graphql):
     assert found["nodes"][0]["labels"] == [{"name": "?how", "value": "on"}]
     assert graphql(SYNSETS, {"first": 1})["synsets"] == {
         "totalCount": 3,
-        "nodes": [{"id": "dog.n.01", "count": 3, "examples": [{"id": "0"}, {"id": "1"}]}],
+        "nodes": [{"id": "dog.n.01", "count": 4, "examples": [{"id": id} for id in "011"]}],
     }
 
 
@@ -121,3 +122,82 @@ def test_command_line(cli, tmp_path):
 
 def test_synsets_need_no_store(cli):
     assert json.loads(cli("synsets", "puppy", "--json").stdout)["synsets"][0]["id"] == "puppy.n.01"
+
+
+def test_the_interfaces_agree_on_matches_filters_and_order(location, tmp_path, request):
+    path = tmp_path / "photos.csv"
+    years = [("a", 2015, "x"), ("b", 2016, "y;z"), ("c", 2017, "y;z"), ("d", 2018, "y;z")]
+    rows = "".join(f"{id},A dog runs.,{year},{album}\n" for id, year, album in years)
+    path.write_text(f"id,text,year,album\n{rows}e,A cat sleeps.,2017,y;z\n")
+    cli = request.getfixturevalue("cli")
+    cli("load", path)
+    where = ["year=2015", "year=2017..2018", "album=y;z"]
+    options = [part for each in where for part in ("--field", each)]
+    printed = json.loads(
+        cli("search", "dog", *options, "--sort", "year", "--descending", "--json").stdout
+    )
+    assert [hit["id"] for hit in printed["hits"]] == ["d", "c"]
+    assert json.loads(cli("match", "(dog)", *options, "--json").stdout)["total"] == 2
+    assert "Nothing matches; nearest:" in cli("search", "a purple dog").stdout
+    shown = cli("search", "a dog without a hat")
+    assert "4 matches for (dog) (no, hat)" in shown.stderr
+
+    library, graphql = map(request.getfixturevalue, ("library", "graphql"))
+    fields = {"year": [2015, Range(2017, 2018)], "album": "y;z"}
+    assert ids(library.search("dog", fields=fields, sort="year", descending=True)) == ["d", "c"]
+    query = """query($where: [String!]) {
+      search(text: "dog", filter: {where: $where}, sort: "year", descending: true) {
+        matchCount nodes { id isMatch } } }"""
+    assert graphql(query, {"where": where})["search"] == {
+        "matchCount": printed["match_count"],
+        "nodes": [{"id": id, "isMatch": True} for id in "dc"],
+    }
+
+
+def test_the_interfaces_agree_on_negation(library, graphql):
+    texts = {
+        "off": "The dog is not on the sofa.",
+        "on": "The dog is on the sofa.",
+        "sign": "A do not enter sign.",
+        "bare": "A man without a hat.",
+    }
+    put(library, [Document(f"s:{id}", texts=[Text(text)]) for id, text in texts.items()])
+    library.predict("scenes", run="parsed")
+
+    def searched(text, **filters):
+        return sorted(ids(library.search(text, nearest=False, **filters)))
+
+    for filters in ({}, {"run": "parsed"}):
+        assert searched("sofa", **filters) == ["off", "on"]
+        assert searched("a dog on a sofa", **filters) == ["on"]
+        assert searched("a dog that is not on the sofa", **filters) == ["off"]
+        assert searched("sign", **filters) == searched("a do not enter sign") == ["sign"]
+        assert searched("hat", **filters) == []
+        assert [match.id for match in library.match("(dog, ?, sofa)", **filters)] == ["on"]
+        assert library.match("(hat)", **filters).total == 0
+    listed = graphql("""{ nodes(name: "hat") { totalCount } edges { totalCount } }""")
+    assert listed["nodes"]["totalCount"] == 0
+    assert listed["edges"]["totalCount"] == library.match("(?, ?, ?)", run="parsed").total
+
+
+ANCHORS = """query($key: String!) {
+  graph(key: $key) { nodes { anchors { boxes { x } lender words { text content } } } }
+  parse(text: "two cats") { nodes { anchors(text: "s:1#scenes/1") { boxes { x } } } }
+}"""
+
+
+def test_a_node_borrows_the_same_boxes_in_a_hit_and_in_its_graph(library, graphql):
+    boxes = Graph(
+        [Node([name], boxes=[LinkedBox(x, 0, 9, 9)]) for x, name in enumerate(["cat", "mat"])]
+    )
+    put(library, [Document("s:1", graphs=[boxes])], "boxes")
+    said = Graph([Node(["cats"]), Node(["sun"])], text="scenes/1")
+    put(library, [Document("s:1", texts=[Text("Two Cats in the sun", "1")], graphs=[said])])
+    [stored] = library.graphs("scenes")
+    answer = graphql(ANCHORS, {"key": stored.key})
+    cats, sun = (node["anchors"] for node in answer["graph"]["nodes"])
+    words = [{"text": "scenes/1", "content": "Cats"}]
+    assert cats == {"boxes": [{"x": 0}], "lender": "boxes", "words": words}
+    assert (sun["boxes"], sun["lender"]) == ([], None)
+    assert answer["parse"]["nodes"] == [{"anchors": {"boxes": [{"x": 0}]}}]
+    assert [box.x for box in library.search("cat", dataset="scenes")[0].matches[0].boxes] == [0]

@@ -1,6 +1,5 @@
 import random
 from collections import Counter
-from contextlib import suppress
 
 import networkx as nx
 import pytest
@@ -10,7 +9,9 @@ from networkx.algorithms.isomorphism import DiGraphMatcher
 
 import scenebase
 from scenebase.retrieval.patterns import match as matching
+from scenebase.retrieval.patterns.syntax import narrowed, quoted
 from scenebase.schema import Attribute, Document, Edge, Graph, LinkedBox, Node, ScenebaseError
+from scenebase.support.deadline import Deadline, DeadlineExceeded, within
 from tests.engines import ENGINES, fresh_store
 from tests.retrieval.scenes import put, put_graphs, write_captions
 
@@ -143,11 +144,16 @@ def test_pages_join_up(stored):
 
 
 @settings(derandomize=True, max_examples=100, deadline=None)
-@given(st.lists(st.lists(st.text("?x=~+|@:1 .#", max_size=4), min_size=1, max_size=3), max_size=3))
+@given(st.lists(st.lists(st.text('?x=~+|@:1 .#"', max_size=4), min_size=1, max_size=3), max_size=3))
 def test_any_pattern_is_answered_or_refused(stored, facts):
     written = " not ".join(f"({','.join(fact)})" for fact in facts)
-    with suppress(ScenebaseError):
-        assert stored[0].match(written, 0).total >= 0
+    try:
+        found = stored[0].match(written, 1000)
+    except ScenebaseError as error:
+        assert str(error).endswith(".")
+    else:
+        assert len(found) == found.total
+        assert len({match.key for match in found}) == found.documents
 
 
 @pytest.mark.parametrize(
@@ -158,6 +164,7 @@ def test_any_pattern_is_answered_or_refused(stored, facts):
         ("not (dog)", "needs a fact that is present"),
         ("(dog.n.77)", "not a WordNet 3.0 synset"),
         ("(cat, @beside, dog)", "not a box relation"),
+        ("(dog), ?y = cat", "no node or variable"),
         ("(?x, ?x, dog)", "for a node and for a label"),
         (" ".join(f"(?n{n})" for n in range(13)), "at most 12 nodes"),
     ],
@@ -171,6 +178,10 @@ def test_limits_on_time_and_memory(library, monkeypatch):
     put(library, [Document("s:crowd", graphs=[Graph([Node(["man"])] * 200)])])
     with pytest.raises(ScenebaseError, match="partial matches"):
         library.match("(?a), (?b), (?c), (?d)")
+    searcher = library.finder()
+    searcher.match("(man)", 0)
+    with within(Deadline(0)), pytest.raises(DeadlineExceeded):
+        searcher.match("(man)", 0)
     monkeypatch.setattr(matching, "MAX_SECONDS", -1)
     with pytest.raises(ScenebaseError, match="seconds"):
         library.match("(man)")
@@ -198,3 +209,27 @@ def test_captions_match_by_their_parses(library, tmp_path):
     [match] = library.match("(man, ride, ?x)", fields={"album": "trip"}).matches
     assert [words.content for words in match.nodes["?x"].words] == ["bike"]
     assert library.match("(cars)").total == 0
+
+
+def test_any_name_can_be_quoted_and_each_facet_leads_to_its_count(library):
+    names = ["c++", "?mark", "is", 'a, (b)|"c"', "#1", "dog:2", "~x = y", "back\\slash"]
+    nodes = [Node([name, "thing"], attributes=[Attribute(name)]) for name in names]
+    edges = [Edge(0, name, at) for at, name in enumerate(names) if at]
+    put(library, [Document("s:1", graphs=[Graph(nodes, edges)])])
+    assert [library.match(f"({quoted(name)})").total for name in names] == [1] * len(names)
+    for pattern in (
+        "(?a, ?label, ~thing)",
+        '(?, is, ?what), not ("c++", ?, "is")',
+        "(?x=thing|is)",
+    ):
+        for name, values in library.match(pattern, facet_size=20).facets.items():
+            totals = [library.match(narrowed(pattern, name, value)).total for value, _ in values]
+            assert totals == [count for _, count in values]
+    assert library.match("(?x)").facets["?x"][0] == ("thing", len(names))
+
+
+def test_only_stored_graphs_count_if_asked(library, tmp_path):
+    library.load(write_captions(tmp_path))
+    put_graphs(library, {"1": "(man, ride, horse)"})
+    assert [library.match("(man)", parsed=parsed).total for parsed in (True, False)] == [3, 1]
+    assert dict(library.finder(parsed=False).usage.names("nodes", 9)) == {"man": 1, "horse": 1}

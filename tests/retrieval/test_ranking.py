@@ -2,7 +2,18 @@ import networkx as nx
 import pytest
 
 import scenebase
-from scenebase.schema import Box, Document, Graph, Node, NotFound, ScenebaseError, Text
+from scenebase.schema import (
+    Box,
+    Document,
+    Edge,
+    Graph,
+    Node,
+    NotFound,
+    Picture,
+    ScenebaseError,
+    Source,
+    Text,
+)
 from scenebase.schema.notation import parse_graph
 from tests.engines import ENGINES, fresh_store
 from tests.retrieval.scenes import ids, put, put_graphs, write_captions
@@ -42,7 +53,9 @@ def test_what_a_query_denies_comes_last(scenes):
     assert set(ids(hits[:2])) == {"5", "b-street"}
     assert set(ids(hits[-2:])) == {"a-street-cars", "a-street-taxi"}
     assert ["no", "cars"] in hits[-1].missed
-    assert ["no", "cars"] in [match.tuple for match in hits[0].matches]
+    assert ["no", "cars"] in hits[0].matched
+    assert [hit.is_match for hit in hits[:3]] == [True, True, False]
+    assert all(0 <= hit.score <= 1 for hit in hits)
 
 
 def test_what_a_caption_denies_is_not_found(scenes):
@@ -129,7 +142,7 @@ def test_datasets_of_one_image_meet_unless_one_is_named(library):
     put(library, [Document("s:1", graphs=[parse_graph("(horse, in, field)")])], "graphs")
     phrase = Text("a white fence", "1", kind="phrase", box=Box(5, 6, 7, 8))
     put(library, [Document("s:1", texts=[phrase])], "phrases")
-    [hit] = library.search("a horse and a fence")
+    [hit] = library.search("a horse. a fence")
     assert [match.tuple for match in hit.matches] == [["horse"], ["fence"]]
     assert library.search("horse", dataset="phrases").total == 0
     [hit] = library.search("fence", dataset="phrases")
@@ -155,3 +168,124 @@ def test_known_answers_are_scored(scenes, tmp_path):
     assert scores.figures["recall_at_100"].value == pytest.approx(2 / 3)
     with pytest.raises(NotFound, match="Pair 1.*'99'"):
         scenes.score_search([("a dog", "99")])
+
+
+def test_matches_are_told_from_the_nearest(scenes):
+    found = scenes.search("a cat on a sofa", 50)
+    assert (found.match_count, found.match_count_exact) == (1, True)
+    assert [hit.is_match for hit in found] == [True] + [False] * (found.total - 1)
+    assert all(hit.is_match != bool(hit.missed) and hit.matches + hit.related for hit in found)
+    only = scenes.search("a cat on a sofa", 50, nearest=False)
+    assert (ids(only), only.total) == (["cat-sofa"], 1)
+    nothing = scenes.search("a purple cat flying a spaceship")
+    assert nothing.match_count == 0 < len(nothing)
+
+
+def test_matches_past_the_reranked_are_found_and_counted(library):
+    right, wrong = "(cat, on, sofa), (cat, is, black)", "(cat, on, sofa), (cat:1, is, black)"
+    put_graphs(library, {f"{n:03}": wrong if n % 3 else right for n in range(450)})
+    query = "a black animal on furniture"
+    whole = library.search(query, 500, explain=False)
+    assert sorted(ids(hit for hit in whole if hit.is_match)) == [
+        f"{n:03}" for n in range(0, 450, 3)
+    ]
+    assert (whole.match_count, whole.match_count_exact) == (150, True)
+    first = library.search(query, 40)
+    assert ids(first) == ids(whole[:40])
+    assert not first.match_count_exact
+    assert 100 < first.match_count < 200
+
+
+def test_matches_can_be_sorted_by_a_field(scenes):
+    assert ids(scenes.search("a man", sort="album", dataset="photos")) == ["6", "1"]
+    assert ids(scenes.search("a man", sort="album", descending=True, dataset="photos")) == [
+        "1",
+        "6",
+    ]
+
+
+PHRASINGS = {
+    "bare": "A shirtless man stands on a pier.",
+    "without": "A man without a shirt paints a wall.",
+    "coat": "A man in a brown coat waves.",
+    "tee": "A man wearing a red t-shirt drinks tea.",
+    "blue": "A man in a blue shirt talks with a woman in red.",
+    "snow": "A dog runs through snow.",
+    "lawn": "A dog lies on a lawn.",
+    "ski": "A girl skis down a slope.",
+    "bike": "A bicycle leans against a fence.",
+    "crema": "An espresso with crema.",
+    "cream": "A cake with cream.",
+    "rescue": "A crowd watching a rescue helicopter.",
+}
+
+
+@pytest.fixture(scope="module")
+def phrased(tmp_path_factory):
+    with scenebase.open(tmp_path_factory.mktemp("phrased")) as library:
+        put(library, [Document(f"p:{id}", texts=[Text(text)]) for id, text in PHRASINGS.items()])
+        yield library
+
+
+@pytest.mark.parametrize(
+    ("query", "matching"),
+    [
+        ("a man in a red shirt", {"tee"}),
+        ("a shirtless man", {"bare", "without"}),
+        ("a man without a shirt", {"bare", "without", "coat"}),
+        ("dog -snow", {"lawn"}),
+        ("bycicle", {"bike"}),
+        ("crema", {"crema"}),
+        ("espresso with crema", {"crema"}),
+        ("people watching a chopper", {"rescue"}),
+        ("a running dog", {"snow"}),
+        ("a photo of a dog", {"snow", "lawn"}),
+        ("two dogs", set()),
+    ],
+)
+def test_what_matches_a_phrasing(phrased, query, matching):
+    assert set(ids(phrased.search(query, nearest=False))) == matching
+
+
+def test_the_nearest_share_a_topic_and_say_how(phrased):
+    assert ids(phrased.search("a man without a shirt"))[2] == "coat"
+    found = {hit.id: hit for hit in phrased.search("winter sports", 2)}
+    assert found["ski"].related[0].found == ["skis"]
+    assert phrased.search("bycicles").respelt == {"bycicles": "bicycles"}
+
+
+def test_a_node_is_shown_by_the_name_that_matched(library):
+    graph = parse_graph("(cat, sleeping on, ground)")
+    graph.nodes[1].names.append("bench")
+    put(library, [Document("s:1", graphs=[graph])])
+    assert library.search("a cat on a bench")[0].matches[-1].found == [
+        "cat",
+        "sleeping on",
+        "bench",
+    ]
+
+
+def test_an_action_is_no_kind_of_thing(library):
+    flow = Graph([Node(["rice"], tag="F"), Node(["cook"], tag="Ac")], [Edge(0, "t", 1)], "flow")
+    put(library, [Document("r:1", texts=[Text("Cook the rice.")], graphs=[flow], kind="recipe")])
+    assert library.search("person").match_count == library.match("(person+)").total == 0
+    assert library.search("cooked rice").match_count == 1
+
+
+def test_photos_are_found_by_their_file_names_and_keywords(library):
+    def photo(path, **fields):
+        return Document(f"p:{path}", pictures=[Picture(path=f"/photos/{path}")], fields=fields)
+
+    named, tagged = "trips/poodle-on-beach.jpg", "IMG_0002.jpg"
+    put(library, [photo(named), photo("IMG_0001.jpg"), photo(tagged, keywords=["kite", "Oslo"])])
+    [hit] = library.search("a dog on a beach", nearest=False)
+    assert (hit.id, hit.matches[0].words[0].content) == (named, "poodle")
+    assert ids(library.search("oslo")) == [tagged]
+
+
+def test_a_run_counts_for_the_bare_photos_of_its_dataset(library):
+    put(library, [Document("s:1")], "bare")
+    with library.store.write() as work:
+        work.put_source(Source("detector", "run", dataset="bare"))
+        work.put([Document("s:1", graphs=[Graph([Node(["zebra"])], source="detector")])])
+    assert ids(library.search("zebra")) == ids(library.search("zebra", dataset="bare")) == ["1"]

@@ -1,29 +1,24 @@
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scenebase.retrieval.index.analyzer import denial_term, read, terms
-
-
-@pytest.mark.parametrize(
-    ("text", "denied", "affirmed"),
-    [
-        ("A street without cars", ["cars"], ["street"]),
-        ("no cars, buses or red trucks, at night", ["cars", "buses", "red trucks"], ["night"]),
-        ("no cars, a man walking", ["cars"], ["man", "walk"]),
-        ("a man not wearing a hat on a bike", ["hat"], ["man", "bike"]),
-        ("the sky doesn't have any clouds", ["clouds"], ["sky"]),
-        ("a no parking sign", [], ["park", "sign"]),
-    ],
-)
-def test_denied_phrases_are_set_apart(text, denied, affirmed):
-    assert read(text).denied == denied
-    assert terms(read(text).affirmed) == affirmed
+from scenebase.retrieval.index.analyzer import label_terms, read, terms
 
 
 def test_spellings_meet():
     assert terms("Two WOMEN riding to the Café") == terms("2 woman rides cafe")
     assert terms("hot dogs") != terms("hot, dogs")
+    assert terms("shirtless") == read("without a shirt").denial_terms()
+
+
+def test_a_label_has_a_verb_and_a_place():
+    labels = ["sitting on top of", "IN FRONT OF", "has a", "to the left of", "not on"]
+    assert [label_terms(label)[2:4] for label in labels] == [
+        ("sit", "top"),
+        ("", "front"),
+        ("have", ""),
+        ("", "left"),
+        ("no on", ""),
+    ]
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)
@@ -32,4 +27,4 @@ def test_reading_keeps_every_word_in_its_place(words):
     text = " ".join(words)
     reading = read(text)
     assert all(kept in (was, " ") for was, kept in zip(text, reading.affirmed, strict=True))
-    assert all(denial_term(phrase) for phrase in reading.denied)
+    assert all(len(word) > len("no ") for word in reading.denial_terms())

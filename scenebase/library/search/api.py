@@ -26,7 +26,10 @@ class Filters(TypedDict, total=False):
     kind: str | None
     """image or recipe"""
     fields: Mapping[str, Any] | None
+    """For each field: a value, a `Range`, or a list of alternatives."""
     documents: Sequence[str] | None
+    parsed: bool
+    """False leaves the parses that only the index holds out of patterns and counts."""
 
 
 class Searching(LibraryBase):
@@ -39,14 +42,28 @@ class Searching(LibraryBase):
         like: str | None = None,
         offset: int = 0,
         explain: bool = True,
+        nearest: bool = True,
+        sort: str | None = None,
+        descending: bool = False,
         **filters: Unpack[Filters],
     ) -> "Results":
         """Rank documents by a text, by a `graph`, or by being `like` the document with that key.
 
-        With `explain`, each hit has its document, and the tuples that it matched and missed.
+        Matches come first, and then, with `nearest`, the nearest others. `sort` gives only the
+        matches, in the order of a field. With `explain`, each hit has its document, and the
+        tuples that it matched and missed.
         """
-        finder = self.finder(**filters)
-        return finder.search(text, k, graph=graph, like=like, offset=offset, explain=explain)
+        return self.finder(**filters).search(
+            text,
+            k,
+            graph=graph,
+            like=like,
+            offset=offset,
+            explain=explain,
+            nearest=nearest,
+            sort=sort,
+            descending=descending,
+        )
 
     def score_search(
         self, answers: str | Path | Iterable[tuple[str, str]], **filters: Unpack[Filters]
@@ -97,6 +114,12 @@ class Searching(LibraryBase):
         from scenebase.library.search.searcher import Searcher
 
         return Searcher(self._index_manager, snapshot or self.snapshot(), **filters)
+
+    def _sweep_search(self) -> None:
+        """Erase the words of deleted texts from the cache. Quick if none was deleted."""
+        from scenebase.retrieval.index.sweeping import sweep
+
+        sweep(self.store)
 
     def _index_manager(self) -> "IndexManager":
         from scenebase.retrieval.index.manager import IndexManager

@@ -2,28 +2,34 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 import numpy as np
 
 from scenebase.library.base import select
 from scenebase.library.graphs import as_graph
+from scenebase.retrieval.exact import pattern_of
 from scenebase.retrieval.index.arrays import Flags
 from scenebase.retrieval.index.manager import IndexManager, View
 from scenebase.retrieval.patterns import match as matching
 from scenebase.retrieval.patterns.syntax import parse_pattern
 from scenebase.retrieval.ranking import evaluation
-from scenebase.retrieval.ranking import search as searching
-from scenebase.retrieval.ranking.query import make_query
-from scenebase.retrieval.ranking.ranker import rank
-from scenebase.retrieval.results import Matches, Results
+from scenebase.retrieval.ranking.explain import explain as explain_hits
+from scenebase.retrieval.ranking.query import Query, check_text, make_query
+from scenebase.retrieval.ranking.ranker import Ranking, rank
+from scenebase.retrieval.ranking.search import document_query, text_query
+from scenebase.retrieval.results import Hit, Matches, Results
 from scenebase.retrieval.usage import Usage
 from scenebase.schema import NotFound, ScenebaseError
 from scenebase.schema.document import DocumentKind
 from scenebase.store import Filter, Snapshot
 from scenebase.support.lazy import cached_property
 from scenebase.support.progress import progress
+
+T = TypeVar("T")
+_FILTERS_KEPT = 8
 
 
 def check_counts(**counts: int) -> None:
@@ -45,14 +51,14 @@ class Searcher:
         kind: str | None = None,
         fields: Mapping[str, Any] | None = None,
         documents: Sequence[str] | None = None,
+        parsed: bool = True,
     ) -> None:
         if kind and kind not in get_args(DocumentKind):
             raise NotFound(f"There is no kind of document {kind!r}. Choose image or recipe.")
-        select(snapshot, dataset, run, split)
-        within = select(snapshot, dataset).source if run else None
-        self._manager, self._snapshot = manager, snapshot
-        self._scope = run or dataset or None, split or None
-        self._narrowing = Filter(documents, source=within, kind=kind or None, fields=fields or {})
+        selection = select(snapshot, dataset, run, split, documents=documents)
+        self._manager, self._snapshot, self._parsed = manager, snapshot, parsed
+        self._run, self._scope = run or None, (None if run else dataset or None, split or None)
+        self._narrowing = Filter(selection.documents, kind=kind or None, fields=fields or {})
 
     def search(
         self,
@@ -63,27 +69,46 @@ class Searcher:
         like: str | None = None,
         offset: int = 0,
         explain: bool = True,
+        nearest: bool = True,
+        sort: str | None = None,
+        descending: bool = False,
     ) -> Results:
         check_counts(k=k, offset=offset)
         if sum(given is not None for given in (text, graph, like)) != 1:
             raise ScenebaseError("Search by one of a text, a graph and a document to be like.")
-        if like is None:
-            query = (
-                make_query(as_graph(graph))
-                if text is None
-                else searching.text_query(text, self._manager().parser)
-            )
-            allowed = self._allowed
+        if like is not None:
+            query = document_query(self._view, like)
         else:
-            query = searching.document_query(self._view, like)
-            allowed = ~self._view.collection.index.holding({like})
-            allowed &= True if self._allowed is None else self._allowed
-        return searching.search(self._view, query, allowed, offset, k, explain)
+            query = make_query(as_graph(graph)) if text is None else self._text_query(text)
+        count = self._view.collection.size if sort else offset + k
+        ranking = self._ranked(query, count, like, counting=explain)
+        places: Sequence[int] = range(len(ranking.keys))
+        if sort or not nearest:
+            places = range(sum(ranking.is_match))
+        if sort:
+            places = self._sorted(ranking.keys[: len(places)], sort, descending)
+        hits = [
+            Hit(key.partition(":")[2], key, ranking.scores[at], is_match=ranking.is_match[at])
+            for at in places[offset : offset + k]
+            for key in [ranking.keys[at]]
+        ]
+        if explain and hits:
+            explain_hits(self._view, query, hits)
+        return Results(
+            hits,
+            ranking.total if nearest and not sort else ranking.match_count,
+            query.graph,
+            ranking.match_count,
+            ranking.match_count_exact,
+            query.tuples(),
+            pattern_of(query),
+            query.respelt,
+        )
 
     def match(self, pattern: str, k: int = 10, *, offset: int = 0, facet_size: int = 10) -> Matches:
         check_counts(k=k, offset=offset, facet_size=facet_size)
-        parsed, page = parse_pattern(pattern), slice(offset, offset + k)
-        return matching.match(self._view, parsed, self._allowed, page, facet_size)
+        asked, page = parse_pattern(pattern), slice(offset, offset + k)
+        return matching.match(self._view, asked, self._allowed, page, facet_size, self._parsed)
 
     def score(self, answers: str | Path | Iterable[tuple[str, str]]) -> evaluation.SearchScores:
         """Rows that share a query are its alternative answers, and the best-ranked one counts."""
@@ -93,51 +118,83 @@ class Searcher:
             placed = [(f"Pair {at}", text, str(id)) for at, (text, id) in enumerate(answers, 1)]
         if not placed:
             raise ScenebaseError("There are no queries to score. Give a query and its answer.")
-        collection, rows_named = self._view.collection, self._rows_by_name()
-        wanted: dict[str, list[int]] = defaultdict(list)
+        keys_named = self._keys_by_name()
+        wanted: dict[str, set[str]] = defaultdict(set)
         for place, text, answer in placed:
-            if len(rows := rows_named.get(answer, [])) != 1:
+            if len(keys := keys_named.get(answer, [])) != 1:
                 problem = (
-                    "several documents have that id" if rows else "no such document is searched"
+                    "several documents have that id" if keys else "no such document is searched"
                 )
                 raise NotFound(
                     f"{place}: the answer is {answer!r}, but {problem}. Give a key such as "
                     "vg:2325192, and check the filters."
                 )
-            wanted[text] += rows
-        size = len({row for rows in rows_named.values() for row in rows})
+            wanted[text].update(keys)
+        size = len({key for keys in keys_named.values() for key in keys})
         places = {text: place for place, text, _ in reversed(placed)}
         ranks = []
-        for text, rows in progress(wanted.items(), label="Searching", unit="queries"):
+        for text, right in progress(wanted.items(), label="Searching", unit="queries"):
             try:
-                query = searching.text_query(text, self._manager().parser)
+                query = self._text_query(text)
             except ScenebaseError as error:
                 raise ScenebaseError(f"{places[text]}: {error}") from error
-            ranked = rank(query, collection, size, self._allowed).rows
-            ranks.append(int(np.flatnonzero(np.isin(ranked, rows)).min(initial=size)) + 1)
+            rankings = (self._ranked(query, count).keys for count in (evaluation.CUTOFFS[-1], size))
+            found = (at for ranked in rankings for at, key in enumerate(ranked) if key in right)
+            ranks.append(next(found, size) + 1)
         return evaluation.summarise(ranks, size)
 
     @cached_property
     def usage(self) -> Usage:
-        return Usage(self._view.collection, self._allowed)
+        collection = self._view.collection
+        return self._kept("usage", lambda: Usage(collection, self._allowed, self._parsed))
+
+    def _text_query(self, text: str) -> Query:
+        check_text(text)
+        return text_query(text, self._manager().parser, self._view.collection)
+
+    def _ranked(
+        self, query: Query, count: int, exclude: str | None = None, counting: bool = False
+    ) -> Ranking:
+        """The one ranking that `search` and `score` use."""
+        collection, allowed = self._view.collection, self._allowed
+        if exclude is not None:
+            others = ~collection.index.holding({exclude})
+            allowed = others if allowed is None else allowed & others
+        return rank(query, collection, count, allowed, counting=counting)
+
+    def _sorted(self, keys: list[str], field: str, descending: bool) -> list[int]:
+        """The places of these documents, in the order of a field."""
+        places = {key: at for at, key in enumerate(keys)}
+        selection = replace(self._narrowing, keys=keys, sort=field, descending=descending)
+        return [places[key] for key in self._view.reader.snapshot.document_keys(selection)]
 
     @cached_property
     def _view(self) -> View:
-        return self._manager().view(self._snapshot, self._scope)
+        return self._manager().view(self._snapshot, self._scope, self._run)
 
     @cached_property
     def _allowed(self) -> Flags | None:
         if self._narrowing == Filter():
             return None
-        keys = self._view.snapshot.document_keys(self._narrowing)
-        return self._view.collection.index.holding(set(keys))
+        index, snapshot = self._view.collection.index, self._view.reader.snapshot
+        return self._kept(
+            "rows", lambda: index.holding(set(snapshot.document_keys(self._narrowing)))
+        )
 
-    def _rows_by_name(self) -> dict[str, list[int]]:
+    def _kept(self, what: str, make: Callable[[], T]) -> T:
+        """Made once for each filter and state of the index."""
+        kept, key = self._view.collection.kept, (what, repr(self._narrowing), self._parsed)
+        if (found := kept.get(key)) is None:
+            if len(kept) >= _FILTERS_KEPT:
+                kept.clear()
+            found = kept[key] = make()
+        return found
+
+    def _keys_by_name(self) -> dict[str, list[str]]:
         collection = self._view.collection
         searched = collection.selected & (True if self._allowed is None else self._allowed)
-        rows: dict[str, list[int]] = defaultdict(list)
-        for row in np.flatnonzero(searched).tolist():
-            key = collection.index.keys[row]
-            rows[key].append(row)
-            rows[key.partition(":")[2]].append(row)
-        return rows
+        keys: dict[str, list[str]] = defaultdict(list)
+        for key in collection.index.keys(np.flatnonzero(searched)):
+            keys[key].append(key)
+            keys[key.partition(":")[2]].append(key)
+        return keys

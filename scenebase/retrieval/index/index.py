@@ -1,182 +1,144 @@
-"""The index of a set of documents. It knows no store, and never changes once made."""
+"""The index of a set of documents. It knows no store, and a version never changes once made.
+
+It is log-structured: a write retires a document's rows and adds a small segment, and segments of
+like size are merged. So a write costs in proportion to what it changed.
+"""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from heapq import merge
 from itertools import islice
-from pathlib import Path
 
-import msgspec
 import numpy as np
 
 from scenebase.lexicon.word_vectors import TOPIC, WordVectors
-from scenebase.retrieval.index.arrays import Array, Flags, Floats, Table, load_arrays, save_arrays
-from scenebase.retrieval.index.postings import NO_POSTINGS, Postings
-from scenebase.retrieval.index.rows import COLUMNS, Rows, RowWriter
-from scenebase.retrieval.index.scope import Scope, views
-from scenebase.retrieval.index.vectors import simhash
-from scenebase.retrieval.index.vocabulary import Numbering, PackedNumbering, Vocabulary
-from scenebase.schema import Document, Graph, Text
+from scenebase.retrieval.index.arrays import Array, Flags, Table, starts_of
+from scenebase.retrieval.index.rows import LAYOUTS, Rows, RowWriter
+from scenebase.retrieval.index.scope import Scope, Searchable
+from scenebase.retrieval.index.segments import MAX_ROWS, Part, Segment
+from scenebase.retrieval.index.vocabulary import Numbering, Vocabulary
+from scenebase.schema import Graph, Text
 from scenebase.support.batching import batched
+from scenebase.support.lazy import cached_property
 
 Parse = Callable[[Sequence[Text]], list[Graph]]
-_DOCUMENTS_AT_ONCE = 1000
-_ROW_ARRAYS = ("live", "view", "norms", "simhashes")
+Row = tuple[str, tuple[Scope, ...], Searchable]
+"""A document's key, some scopes, and what counts of the document in each of them."""
 
-
-class _Header(msgspec.Struct):
-    commit: int
-    keys: list[str]
-    scopes: list[tuple[Scope, ...]]
-    numberings: dict[str, bytes]
+_ROWS_AT_ONCE = 1024
+_MERGE_RATIO = 4
+_SMALLEST_SEGMENT = 16
 
 
 @dataclass(frozen=True, eq=False)
 class Index:
-    """A row is one view of a document (see `evidence.views`), so a scope has at most one row of
-    each document. A change retires a document's rows and appends new ones."""
+    """A scope has at most one row of each document. Rows are numbered through all the parts."""
 
     vectors: WordVectors
     vocabulary: Vocabulary
-    rows: Rows
-    keys: list[str]
     scopes: Numbering[tuple[Scope, ...]]
-    live: Flags
-    view: Array
-    """For each row, the number of the scopes that it serves."""
-    norms: Floats
-    """The length of each row's summed word vectors."""
-    simhashes: Array
-    postings: Postings = NO_POSTINGS
-    recent: Postings = NO_POSTINGS
-    """Postings of the rows added since `compacted`."""
+    parts: tuple[Part, ...] = ()
 
     @classmethod
     def empty(cls, vectors: WordVectors) -> "Index":
-        vocabulary = Vocabulary()
-        vocabulary.complete(vectors)
-        rows, _ = RowWriter(vocabulary).finish()
-        flat = np.empty(0, bool), np.empty(0, np.int32), np.empty(0, np.float32)
-        return cls(vectors, vocabulary, rows, [], Numbering(), *flat, simhash(vocabulary.codes[:0]))
+        return cls(vectors, Vocabulary.empty(vectors), Numbering())
 
-    def updated(
-        self,
-        documents: Iterable[Document],
-        parse: Parse,
-        runs: frozenset[str] = frozenset(),
-        removed: Collection[str] = (),
+    def without(self, keys: Collection[str]) -> "Index":
+        return replace(self, parts=tuple(part.without(keys) for part in self.parts))
+
+    def extended(
+        self, rows: Iterable[Row], parse: Parse, keep: Callable[[Segment], Segment] | None = None
     ) -> "Index":
-        """With the `removed` keys taken out, and then these whole documents put in."""
-        vocabulary, scopes = self.vocabulary.copy(), self.scopes.copy()
-        writer = RowWriter(vocabulary, len(self.keys))
-        keys, served = [], []
-        for batch in batched(documents, _DOCUMENTS_AT_ONCE):
-            seen = [(document.key, *view) for document in batch for view in views(document, runs)]
-            parses = iter(parse([text for *_, found in seen for text in found.unparsed]))
-            for key, its_scopes, found in seen:
+        """`keep` is given each full segment, and may move it out of memory."""
+        vocabulary, parts = self.vocabulary, list(self.parts)
+        pending: list[Part] = []
+        for batch in batched(rows, _ROWS_AT_ONCE):
+            writer = RowWriter(vocabulary)
+            parses = iter(parse([text for *_, found in batch for text in found.unparsed]))
+            for *_, found in batch:
                 writer.add(found.texts, [*found.graphs, *islice(parses, len(found.unparsed))])
-                keys.append(key)
-                served.append(scopes[tuple(its_scopes)])
-        rows, postings = writer.finish()
-        vocabulary.complete(self.vectors)
-        norms, simhashes = _summarise(rows.words, vocabulary)
-        live = np.concatenate([self.live & ~self.holding(removed), np.ones(len(keys), bool)])
-        return replace(
-            self,
-            vocabulary=vocabulary,
-            rows=self.rows.extended(rows),
-            keys=self.keys + keys,
-            scopes=scopes,
-            live=live,
-            view=np.concatenate([self.view, np.array(served, np.int32)]),
-            norms=np.concatenate([self.norms, norms]),
-            simhashes=np.concatenate([self.simhashes, simhashes], axis=1),
-            recent=self.recent.merged(postings),
-        )
+            keys, views = [row[0] for row in batch], [self.scopes[row[1]] for row in batch]
+            segment, vocabulary = Segment.written(writer, keys, views, vocabulary, self.vectors)
+            pending.append(Part.whole(segment))
+            if len(pending) == MAX_ROWS // _ROWS_AT_ONCE:
+                full, pending = Segment.merged(pending), []
+                parts.append(Part.whole(keep(full) if keep else full))
+                del full
+        parts += [Part.whole(Segment.merged(pending))] if len(pending) > 1 else pending
+        return replace(self, vocabulary=vocabulary, parts=_tidied(parts))
 
-    def compacted(self) -> "Index":
-        """Without retired rows, and with all postings in one list."""
-        if self.live.all():
-            return replace(self, postings=self.postings.merged(self.recent), recent=NO_POSTINGS)
-        kept = np.flatnonzero(self.live)
-        renumbered = np.where(self.live, np.cumsum(self.live, dtype=np.int32) - 1, -1)
-        return replace(
-            self,
-            rows=self.rows.take(kept),
-            keys=[self.keys[row] for row in kept.tolist()],
-            postings=self.postings.merged(self.recent, renumbered),
-            recent=NO_POSTINGS,
-            **{name: getattr(self, name).take(kept, axis=-1) for name in _ROW_ARRAYS},
-        )
+    @cached_property
+    def offsets(self) -> Array:
+        """The first row of each part, and last the number of rows."""
+        return starts_of([len(part.segment) for part in self.parts])
+
+    def __len__(self) -> int:
+        return int(self.offsets[-1])
+
+    def spans(self) -> list[tuple[Part, slice]]:
+        """Each part with its rows."""
+        offsets = self.offsets.tolist()
+        return [(part, slice(*offsets[at : at + 2])) for at, part in enumerate(self.parts)]
+
+    def keys(self, rows: Array) -> list[str]:
+        return [segment.keys[row] for segment, row in self._located(rows)]
 
     def holding(self, keys: Collection[str]) -> Flags:
         """Marks the rows of these documents."""
-        return np.fromiter(map(keys.__contains__, self.keys), bool, len(self.keys))
+        held = np.zeros(len(self), bool)
+        for part, span in self.spans():
+            held[span][part.segment.rows_of(keys)] = True
+        return held
 
-    def in_scope(self, scope: Scope) -> Flags:
-        serves: Flags = np.array([scope in scopes for scopes in self.scopes], bool)[self.view]
-        return serves & self.live
+    def first_by_key(self, marked: Flags, count: int) -> Array:
+        """The first marked rows in the order of their keys."""
+        runs = []
+        for part, span in self.spans():
+            order, keys = part.segment.by_key, part.segment.keys
+            rows = order[marked[span][order]][:count].tolist()
+            runs.append([(keys[row], row + span.start) for row in rows])
+        return np.array([row for _, row in islice(merge(*runs), count)], np.intp)
 
-    def word_counts(self) -> Array:
-        """In how many rows, retired ones included, each word occurs."""
-        words = np.arange(len(self.vocabulary.words))
-        counts = [np.diff(each.bounds(words), axis=0)[0] for each in (self.postings, self.recent)]
-        return np.asarray(np.sum(counts, axis=0))
-
-    def rows_with(self, keys: Array) -> list[tuple[Array, Array]]:
-        """What `Postings.find` gives for the older rows, and for any recent ones."""
-        lists = [self.postings, self.recent] if len(self.recent.keys) else [self.postings]
-        return [postings.find(keys) for postings in lists]
-
-    def save(self, path: Path, origin: str, commit: int) -> None:
-        """Save a compacted index; `origin` names the store and the models that it came from."""
-        vocabulary = self.vocabulary
-        numbered = {name: getattr(vocabulary, name).packed() for name in Vocabulary.NUMBERINGS}
-        header = _Header(commit, self.keys, self.scopes.items, numbered)
-        arrays = {name: getattr(self, name) for name in _ROW_ARRAYS}
-        arrays |= {name: getattr(vocabulary, name) for name in Vocabulary.ARRAYS}
-        arrays |= {f"postings.{name}": array for name, array in vars(self.postings).items()}
-        for name, table in self.rows._asdict().items():
-            arrays[name] = table.starts
-            arrays |= {f"{name}.{column}": array for column, array in table.columns.items()}
-        save_arrays(path, origin, header, arrays)
-
-    @classmethod
-    def load(cls, path: Path, origin: str, vectors: WordVectors) -> "tuple[Index, int] | None":
-        """The index and its commit; None if it is missing, damaged or of another origin."""
-        saved = load_arrays(path, origin, _Header)
-        if saved is None:
-            return None
-        header, arrays = saved
-        vocabulary = Vocabulary()
-        for name, item in Vocabulary.NUMBERINGS.items():
-            setattr(vocabulary, name, PackedNumbering(header.numberings[name], item))
-        vars(vocabulary).update({name: arrays[name] for name in Vocabulary.ARRAYS})
-        tables = (
-            Table(arrays[name], {column: arrays[f"{name}.{column}"] for column in columns})
-            for name, columns in COLUMNS.items()
+    def take(self, rows: Array, boxes: bool = True) -> Rows:
+        located = self._located(rows)
+        return Rows(
+            *(
+                Table.gathered(layout, [(s.rows[at], row) for s, row in located if wanted])
+                for at, (name, layout) in enumerate(LAYOUTS.items())
+                for wanted in [boxes or name != "boxes"]
+            )
         )
-        index = cls(
-            vectors,
-            vocabulary,
-            Rows(*tables),
-            header.keys,
-            Numbering(header.scopes),
-            postings=Postings(*(arrays[f"postings.{name}"] for name in vars(NO_POSTINGS))),
-            recent=NO_POSTINGS,
-            **{name: arrays[name] for name in _ROW_ARRAYS},
-        )
-        return index, header.commit
+
+    def topics(self, rows: Array) -> Array:
+        """For rows in ascending order."""
+        bounds = rows.searchsorted(self.offsets).tolist()
+        found = [
+            part.segment.topics.take(rows[start:end] - span.start, axis=0)
+            for (part, span), start, end in zip(self.spans(), bounds, bounds[1:], strict=False)
+            if start < end
+        ]
+        return np.concatenate([np.empty((0, TOPIC), np.int8), *found])
+
+    def _located(self, rows: Array) -> list[tuple[Segment, int]]:
+        parts = self.offsets.searchsorted(rows, side="right") - 1
+        numbers = zip(parts.tolist(), (rows - self.offsets[parts]).tolist(), strict=True)
+        return [(self.parts[part].segment, row) for part, row in numbers]
 
 
-def _summarise(words: Table, vocabulary: Vocabulary) -> tuple[Floats, Array]:
-    """The length and the SimHash of each row's summed word vectors."""
-    from scipy.sparse import csr_array
-
-    used = np.flatnonzero(np.bincount(words["word"]))
-    columns = np.zeros(len(vocabulary.words), np.int32)
-    columns[used] = np.arange(len(used))
-    weights = np.sqrt(words["count"], dtype=np.float32) * vocabulary.weights[words["word"]]
-    shape = len(words.starts) - 1, len(used)
-    bags = csr_array((weights, columns[words["word"]], words.starts), shape)
-    sums = bags @ vocabulary.directions(used)[:, :TOPIC]
-    return np.sqrt(np.einsum("ij,ij->i", sums, sums)), simhash(sums)
+def _tidied(parts: list[Part]) -> tuple[Part, ...]:
+    """Without segments that are largely retired, and with the latest merged if they are alike."""
+    parts = [
+        Part.whole(Segment.merged([part])) if 2 * part.size < len(part.segment) else part
+        for part in parts
+        if part.size
+    ]
+    first, size = len(parts), 0
+    while first and (
+        not size
+        or parts[first - 1].size <= min(_MERGE_RATIO * size + _SMALLEST_SEGMENT, MAX_ROWS - size)
+    ):
+        first -= 1
+        size += parts[first].size
+    if len(parts) - first > 1:
+        parts[first:] = [Part.whole(Segment.merged(parts[first:]))]
+    return tuple(parts)

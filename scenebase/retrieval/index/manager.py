@@ -1,30 +1,37 @@
-"""Keeps a store's index fresh: before it answers, it replays the commit log."""
+"""Keeps a store's indexes fresh: before one answers, it replays the commit log.
+
+One index holds the datasets. Each run has its own, which is built when a search first names it.
+"""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from threading import Lock
-
-from filelock import FileLock
 
 from scenebase.lexicon.word_vectors import shipped_vectors
 from scenebase.parsers import load_parser
 from scenebase.retrieval.index.arrays import Array
+from scenebase.retrieval.index.cache import SearchCache
 from scenebase.retrieval.index.collection import Collection
 from scenebase.retrieval.index.index import Index
 from scenebase.retrieval.index.parse_cache import ParseCache
-from scenebase.retrieval.index.scope import Scope, evidence
-from scenebase.schema import Document, Graph, NotReady, Text
+from scenebase.retrieval.index.saved import IndexFolder
+from scenebase.retrieval.index.scope import Coverage, Scope
+from scenebase.schema import Document, Graph, NotReady, Source, Text
 from scenebase.store import Filter, Snapshot, Store
+from scenebase.support.batching import batched
 from scenebase.support.deadline import seconds_left, within
+from scenebase.support.lazy import cached_property
 from scenebase.support.progress import progress
 
-_FORMAT = 2
-"""Raise it whenever a change of code gives a document different rows."""
 _KEYS_AT_ONCE = 1000
-_MOST_UNSAVED = 500
 _SCOPES_KEPT = 8
+_RUNS_KEPT = 4
+_MOST_UNSAVED = 4000
+"""Commits and documents. The commit log must still reach back to the saved index."""
+_MOST_REPLAYED = 50
+"""A process that replays more documents than this as it starts saves the next one the work."""
 _PATIENCE = 2 / 3
 """The share of a request's time limit for which a build may keep others waiting."""
 
@@ -38,23 +45,55 @@ class RowSource:
     graphs: list[Graph]
 
 
+class Reader:
+    """Reads what an index covers, and not the graphs of other runs."""
+
+    def __init__(self, snapshot: Snapshot, run: str | None) -> None:
+        self.snapshot, self._run = snapshot, run
+
+    @cached_property
+    def coverage(self) -> Coverage:
+        return Coverage({s.name: s.dataset for s in self._sources if s.role == "run"}, self._run)
+
+    @cached_property
+    def _sources(self) -> list[Source]:
+        return self.snapshot.sources()
+
+    def documents(self, selection: Filter) -> Iterator[Document]:
+        runs = self.coverage.runs
+        if not runs:
+            yield from self.snapshot.whole(selection)
+            return
+        sources = [s.name for s in self._sources if s.name not in runs or s.name == self._run]
+        for batch in batched(self.snapshot.whole(selection) if sources else (), _KEYS_AT_ONCE):
+            bare = [d.key for d in batch if not self._run and self.coverage.lacks_description(d)]
+            fuller = {d.key: d for d in self.snapshot.whole(Filter(keys=bare))} if bare else {}
+            yield from (fuller.get(document.key, document) for document in batch)
+
+    def named(self, keys: Iterable[str]) -> Iterator[Document]:
+        for batch in batched(keys, _KEYS_AT_ONCE):
+            yield from self.documents(Filter(keys=batch))
+
+
 @dataclass
 class View:
     """A collection, and the store as it was when the index last saw it."""
 
     collection: Collection
-    snapshot: Snapshot
+    reader: Reader
     parse: ParseCache
-    runs: frozenset[str]
 
     def sources_of(self, rows: Array) -> list[RowSource]:
         """Takes the same few queries however many rows there are."""
-        keys = [self.collection.index.keys[row] for row in rows]
-        documents = {each.key: each for each in self.snapshot.whole(Filter(keys=keys))}
-        return self.shown([documents[key] for key in keys], self.collection.scope)
+        keys = self.collection.index.keys(rows)
+        documents = {each.key: each for each in self.reader.named(keys)}
+        return self.sources([documents[key] for key in keys], self.collection.scope)
 
-    def shown(self, documents: list[Document], scope: Scope) -> list[RowSource]:
-        found = [evidence(document, scope, self.runs) for document in documents]
+    def sources(
+        self, documents: Sequence[Document], scope: Scope, coverage: Coverage | None = None
+    ) -> list[RowSource]:
+        coverage = coverage or self.reader.coverage
+        found = [coverage.with_labels(d, coverage.searchable(d, scope)) for d in documents]
         parses = iter(self.parse([text for each in found for text in each.unparsed]))
         return [
             RowSource(document, texts, [*graphs, *(next(parses) for _ in unparsed)])
@@ -66,27 +105,44 @@ class IndexManager:
     """Safe to share between threads, and its folder between processes."""
 
     def __init__(self, store: Store) -> None:
-        self._store = store
-        self.parser, self._vectors = load_parser(), shipped_vectors()
-        self._parse = ParseCache(store.cache, self.parser)
-        self._origin = f"{_FORMAT} {store.id} {self.parser.signature} {self._vectors.signature}"
+        self.store, self.cache = store, SearchCache(store.cache)
+        self.parser, self.vectors = load_parser(), shipped_vectors()
+        self.parse = ParseCache(self.cache.parses, self.parser)
+        self.origin = f"{store.id} {self.parser.signature} {self.vectors.signature}"
+        self._datasets = _LiveIndex(self, None)
+        self._runs: dict[str, _LiveIndex] = {}
+        self._lock = Lock()
+
+    def view(self, snapshot: Snapshot, scope: Scope, run: str | None = None) -> View:
+        """At the snapshot's commit, or at a later one if the index has already passed that."""
+        if not run:
+            return self._datasets.view(snapshot, scope)
+        with self._lock:
+            live = self._runs.pop(run, None) or _LiveIndex(self, run)
+            self._runs = dict([*self._runs.items(), (run, live)][-_RUNS_KEPT:])
+        return live.view(snapshot, scope)
+
+
+class _LiveIndex:
+    def __init__(self, manager: IndexManager, run: str | None) -> None:
+        self._manager, self._run = manager, run
+        self._folder = IndexFolder(manager.cache.index_folder(run))
         self._lock, self._locked_at = Lock(), 0.0
         self._index: Index | None = None
-        self._commit = self._unsaved = 0
-        self._runs: frozenset[str] = frozenset()
+        self._commit = self._unsaved = self._swept = 0
+        self._stamp: object = None
         self._collections: dict[Scope, Collection] = {}
 
     def view(self, snapshot: Snapshot, scope: Scope) -> View:
-        """At the snapshot's commit, or at a later one if the index has already passed that."""
+        reader = Reader(snapshot, self._run)
         with self._locked():
             if self._index is None or snapshot.commit != self._commit:
-                snapshot = self._catch_up(snapshot)
-            assert self._index
+                reader = self._catch_up(reader)
+            assert self._index is not None
             collection = self._collections.pop(scope, None) or Collection(self._index, scope)
-            self._collections = dict(
-                [*self._collections.items(), (scope, collection)][-_SCOPES_KEPT:]
-            )
-            return View(collection, snapshot, self._parse, self._runs)
+            kept = [*self._collections.items(), (scope, collection)]
+            self._collections = dict(kept[-_SCOPES_KEPT:])
+            return View(collection, reader, self._manager.parse)
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
@@ -103,67 +159,70 @@ class IndexManager:
         finally:
             self._lock.release()
 
-    def _catch_up(self, snapshot: Snapshot) -> Snapshot:
-        if snapshot.commit < self._commit:
-            snapshot = self._store.snapshot()
-        changed = snapshot.changed_since(self._commit) if self._index else None
-        if self._index and changed is not None and not self._worth_saving(self._index, changed):
-            self._adopt(self._replayed(self._index, snapshot, changed), snapshot)
-            self._unsaved += len(changed)
-            return snapshot
-        with FileLock(self._store.cache / "search.lock"):
-            return self._catch_up_with_file()
+    def _catch_up(self, reader: Reader) -> Reader:
+        if reader.snapshot.commit < self._commit:
+            reader = self._latest()
+        commit = reader.snapshot.commit
+        changed = None if self._index is None else reader.snapshot.changed_since(self._commit)
+        if self._index is not None and changed is not None:
+            unsaved = self._unsaved + max(len(changed), commit - self._commit)
+            if unsaved <= _MOST_UNSAVED:
+                self._adopt(self._replayed(self._index, reader, changed), commit, unsaved)
+                return reader
+        with self._manager.cache.lock:
+            return self._catch_up_with_folder()
 
-    def _catch_up_with_file(self) -> Snapshot:
-        """Another process may have done the work meanwhile, so the saved index is the start."""
-        path = self._store.cache / "search.npz"
-        self._index, self._unsaved = None, 0
-        self._collections.clear()
-        saved = Index.load(path, self._origin, self._vectors)
-        snapshot = self._store.snapshot()
-        changed = snapshot.changed_since(saved[1]) if saved else None
-        if saved and changed is not None and len(changed) <= len(saved[0].keys) / 2:
-            index = self._replayed(saved[0], snapshot, changed)
-            if not self._worth_saving(index, changed):
-                self._adopt(index, snapshot)
-                self._unsaved = len(changed)
-                return snapshot
+    def _catch_up_with_folder(self) -> Reader:
+        """Another process may have saved or swept the index meanwhile. Then that is the start."""
+        manager, index, since, unsaved = self._manager, self._index, self._commit, self._unsaved
+        if index is None or self._folder.stamp() not in (self._stamp, None):
+            saved = self._folder.load(manager.vectors)
+            usable = saved and saved[1].origin == manager.origin
+            index, since = (saved[0], saved[1].commit) if saved and usable else (None, 0)
+            unsaved, self._swept = 0, manager.cache.swept() or 0
+        reader = self._latest()
+        commit = reader.snapshot.commit
+        changed = None if index is None else reader.snapshot.changed_since(since)
+        if changed is None:
+            self._swept = commit
+        # What is written here may hold texts that were deleted after that commit.
+        if (swept := manager.cache.swept()) is None or swept > self._swept:
+            manager.cache.mark_swept(self._swept)
+        if index is None or changed is None:
+            index, unsaved = self._built(reader), _MOST_UNSAVED
         else:
-            index = self._built(snapshot)
-        del saved
-        index = index.compacted()
-        # On a full disk the index still answers from memory.
-        with suppress(OSError):
-            index.save(path, self._origin, snapshot.commit)
-        self._adopt(index, snapshot)
-        return snapshot
+            index = self._replayed(index, reader, changed)
+            unsaved += max(len(changed), commit - since)
+        if unsaved > _MOST_REPLAYED:
+            index, unsaved = self._folder.save(index, manager.origin, commit), 0
+        self._stamp = self._folder.stamp()
+        self._adopt(index, commit, unsaved)
+        return reader
 
-    def _worth_saving(self, index: Index, changed: set[str]) -> bool:
-        return self._unsaved + len(changed) > min(_MOST_UNSAVED, len(index.keys) // 20)
+    def _latest(self) -> Reader:
+        return Reader(self._manager.store.snapshot(), self._run)
 
-    def _adopt(self, index: Index, snapshot: Snapshot) -> None:
+    def _adopt(self, index: Index, commit: int, unsaved: int) -> None:
         if index is not self._index:
             self._collections.clear()
-        self._index, self._commit, self._runs = index, snapshot.commit, _runs(snapshot)
+        self._index, self._commit, self._unsaved = index, commit, unsaved
 
-    def _built(self, snapshot: Snapshot) -> Index:
-        documents = _with_progress(snapshot.whole(), snapshot.count(Document))
-        return Index.empty(self._vectors).updated(documents, self._parse, _runs(snapshot))
+    def _built(self, reader: Reader) -> Index:
+        selection = Filter(source=self._run)
+        total = reader.snapshot.count(Document, selection)
+        empty = Index.empty(self._manager.vectors)
+        return self._extended(empty, reader, reader.documents(selection), total)
 
-    def _replayed(self, index: Index, snapshot: Snapshot, changed: set[str]) -> Index:
+    def _replayed(self, index: Index, reader: Reader, changed: set[str]) -> Index:
         if not changed:
             return index
-        keys = sorted(changed)
-        batches = (keys[at : at + _KEYS_AT_ONCE] for at in range(0, len(keys), _KEYS_AT_ONCE))
-        documents = (each for batch in batches for each in snapshot.whole(Filter(keys=batch)))
-        return index.updated(
-            _with_progress(documents, len(keys)), self._parse, _runs(snapshot), changed
-        )
+        documents = reader.named(sorted(changed))
+        return self._extended(index.without(changed), reader, documents, len(changed))
 
-
-def _runs(snapshot: Snapshot) -> frozenset[str]:
-    return frozenset(source.name for source in snapshot.sources() if source.role == "run")
-
-
-def _with_progress(documents: Iterator[Document], total: int) -> Iterator[Document]:
-    yield from (progress(documents, label="Indexing", unit="documents", total=total))
+    def _extended(
+        self, index: Index, reader: Reader, documents: Iterable[Document], total: int
+    ) -> Index:
+        if total > _MOST_REPLAYED:
+            documents = progress(documents, label="Indexing", unit="documents", total=total)
+        rows = (row for document in documents for row in reader.coverage.rows(document))
+        return index.extended(rows, self._manager.parse, self._folder.keep)

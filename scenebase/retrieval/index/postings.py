@@ -1,52 +1,79 @@
-"""The inverted index: for a word or a pair of words, the rows that hold it."""
+"""The inverted index of one segment: for a word, a pair or a triple, the rows that hold it."""
 
-from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from scenebase.retrieval.index.arrays import Array
+from scenebase.retrieval.index.arrays import Array, Flags, distinct, ranges, run_starts
+
+Numbers = TypeVar("Numbers", int, Array)
+
+ROW_BITS = 16
+_WORD_BITS = 23
+_WORD = (1 << _WORD_BITS) - 1
+_HALF = _WORD >> 1
 
 
-def pair_key(first: int, second: int) -> int:
+def pair_key(first: Numbers, second: Numbers) -> Numbers:
     """A word's key is its number. Word 0 is no word, so no pair has a word's key."""
-    return first << 32 | second
+    return (first & _HALF) << _WORD_BITS | second & _WORD
 
 
-@dataclass(frozen=True)
-class Postings:
+def thing_key(word: Numbers) -> Numbers:
+    """The key of a word where it may name a thing, which is where hypernyms find it."""
+    return _WORD << _WORD_BITS | word & _WORD
+
+
+def triple_key(subject: Numbers, label: Numbers, target: Numbers) -> Numbers:
+    """The subject and the label are hashed together. A collision only adds a candidate."""
+    return (_HALF + 1 + (subject * 1_000_003 + label * 7919) % _HALF) << _WORD_BITS | target & _WORD
+
+
+class Postings(NamedTuple):
     keys: Array
     """Sorted; the entries of `keys[i]` run from `starts[i]` to `starts[i + 1]`."""
     starts: Array
     rows: Array
 
     @classmethod
-    def of(cls, keys: Array, rows: Array) -> "Postings":
-        order = np.argsort(keys, kind="stable")
-        keys, rows = keys[order], rows[order].astype(np.int32, copy=False)
-        firsts = np.flatnonzero(np.concatenate([keys[:1] >= 0, keys[1:] != keys[:-1]]))
-        return cls(keys[firsts], np.append(firsts, len(keys)), rows)
+    def of(cls, entries: Array) -> "Postings":
+        """Each entry is a key shifted by `ROW_BITS`, plus a row. They may repeat."""
+        entries = distinct(entries)
+        rows = entries.astype(np.uint16)
+        entries >>= ROW_BITS
+        firsts = np.flatnonzero(run_starts(entries))
+        return cls(entries[firsts], np.append(firsts, len(entries)).astype(np.int32), rows)
 
-    def merged(self, other: "Postings", renumbered: Array | None = None) -> "Postings":
+    def entries(self, renumbered: Array) -> Array:
         """`renumbered` gives each row its new number, or -1 to drop it."""
-        if renumbered is None and not len(self.keys):
-            return other
-        keys = np.concatenate([np.repeat(p.keys, np.diff(p.starts)) for p in (self, other)])
-        rows = np.concatenate([self.rows, other.rows])
-        if renumbered is not None:
-            rows = renumbered[rows]
-            keys, rows = keys[rows >= 0], rows[rows >= 0]
-        return Postings.of(keys, rows)
+        rows = renumbered[self.rows]
+        entries: Array = (self.keys << ROW_BITS).repeat(np.diff(self.starts)) | rows
+        return entries[rows >= 0]
 
-    def bounds(self, keys: Array) -> tuple[Array, Array]:
-        """Where each key's entries start and end."""
-        firsts, ends = self.keys.searchsorted(keys), self.keys.searchsorted(keys, side="right")
-        return self.starts[firsts], self.starts[ends]
+    def word_counts(self) -> Array:
+        """In how many rows each word occurs."""
+        plain, things = self.keys.searchsorted([pair_key(1, 0), thing_key(0)]).tolist()
+        places = np.r_[:plain, things : len(self.keys)]
+        sizes = self.starts[places + 1] - self.starts[places]
+        return np.bincount(self.keys[places] & _WORD, sizes).astype(np.int64)
 
     def find(self, keys: Array) -> tuple[Array, Array]:
         """The rows of these keys, end to end, and how many each key has."""
-        firsts, ends = self.bounds(keys)
-        runs = [self.rows[a:b] for a, b in zip(firsts.tolist(), ends.tolist(), strict=True)]
-        return np.concatenate([self.rows[:0], *runs], dtype=np.intp), ends - firsts
+        firsts = self.starts[self.keys.searchsorted(keys)]
+        sizes = self.starts[self.keys.searchsorted(keys, side="right")] - firsts
+        return self._rows(firsts, sizes), sizes
 
+    def paired(self, firsts: Array, seconds: Flags) -> Array:
+        """The rows with a pair of one of the words `firsts` and one of those marked."""
+        lows = self.keys.searchsorted(pair_key(firsts, firsts * 0))
+        highs = self.keys.searchsorted(pair_key(firsts, firsts * 0 + _WORD), side="right")
+        places = ranges(lows, highs - lows)
+        places = places[seconds.take(self.keys[places] & _WORD, mode="clip")]
+        return self._rows(self.starts[places], self.starts[places + 1] - self.starts[places])
 
-NO_POSTINGS = Postings.of(np.empty(0, np.int64), np.empty(0, np.int32))
+    def _rows(self, firsts: Array, sizes: Array) -> Array:
+        held = sizes.nonzero()[0]
+        bounds = zip(firsts[held].tolist(), sizes[held].tolist(), strict=True)
+        memory = self.rows.data
+        joined = b"".join([memory[first : first + size] for first, size in bounds])
+        return np.frombuffer(joined, np.uint16).astype(np.intp)

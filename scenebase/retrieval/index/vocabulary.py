@@ -1,162 +1,251 @@
 """The words and labels that an index has met, by number."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Sequence
 from copy import copy
-from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
-import msgspec
 import numpy as np
 
 from scenebase.lexicon import senses
+from scenebase.lexicon.negation import is_plural
 from scenebase.lexicon.word_vectors import DIMENSIONS, WordVectors, quantise
-from scenebase.retrieval.index.analyzer import EMPTY_WORDS, FUNCTION_WORDS, terms
-from scenebase.retrieval.index.arrays import Array, Floats, appended
+from scenebase.retrieval.index.analyzer import LINKING_WORDS, NUMERALS, headword, label_terms, terms
+from scenebase.retrieval.index.array_files import packed, unpacked_strings
+from scenebase.retrieval.index.arrays import Array, Flags, Floats, appended
 from scenebase.schema import normalise
+from scenebase.schema.graph import is_denial
+from scenebase.support.lazy import cached_property
 
 Item = TypeVar("Item", bound=Hashable)
-Label = tuple[tuple[str, ...], tuple[str, ...], str | None]
-"""The names, synsets and tag of a node, attribute or edge, as the source wrote them."""
-NO_WORD = 0
-HEAD, MODIFIER, ALIAS = range(3)
+
+# The columns of `Vocabulary.label_words`. ALIAS is the head of another name, or of a synset.
+HEAD, MODIFIER, ALIAS, VERB, PLACE = range(5)
+MORE_WORDS = 4
+# The bits of `Vocabulary.label_flags`.
+PLURAL, THING, DENIED = 1, 2, 4
+# Every vocabulary starts with no word, the linking words and the numerals.
+FIRST_CONTENT_WORD = 1 + len(LINKING_WORDS)
+_FIRST_WORDS = ["", *sorted(LINKING_WORDS), *NUMERALS]
+_NOT_THINGS = ("Ac", "Ac2", "Af", "At", "Sf", "St", "D", "Q", "text")
+"""Tags of a flow graph's actions, states and measures, and of written text."""
+
+# A label is one string: its names, its synsets and its tag, as the source wrote them.
+ITEMS, FIELDS = "\x1f", "\x1e"
 
 
-class Numbering(Generic[Item]):
-    """Numbers items from 0 as they are met: `numbering[item]`, and back `numbering.items[n]`."""
+def label_parts(label: str) -> tuple[list[str], list[str], str]:
+    *_, names, synsets, tag = "", "", *label.rsplit(FIELDS, 2)
+    return names.split(ITEMS) if names else [], synsets.split(ITEMS) if synsets else [], tag
+
+
+class Numbering(dict[Item, int]):
+    """Numbers items from 0 as they are met: `numbering[item]`, and back `numbering.listed[n]`."""
 
     def __init__(self, items: Iterable[Item] = ()) -> None:
-        self.items = list(items)
+        self.listed = list(items)
+        # Items that were swept away are blank, and the first blank keeps its number.
+        super().__init__(zip(self.listed[::-1], range(len(self.listed))[::-1], strict=True))
 
-    @cached_property
-    def numbers(self) -> dict[Item, int]:
-        return dict(zip(self.items, range(len(self.items)), strict=True))
-
-    def __getitem__(self, item: Item) -> int:
-        number = self.numbers.get(item)
-        if number is None:
-            number = self.numbers[item] = len(self.items)
-            self.items.append(item)
+    def __missing__(self, item: Item) -> int:
+        self.listed.append(item)
+        number = self[item] = len(self.listed) - 1
         return number
 
-    def __len__(self) -> int:
-        return len(self.items)
-
-    def __iter__(self) -> Iterator[Item]:
-        return iter(self.items)
+    def add(self, items: Iterable[Item]) -> list[int]:
+        return list(map(self.__getitem__, items))
 
     def known(self, items: Iterable[Item]) -> list[int]:
         """The numbers of those items that have one."""
-        return [self.numbers[item] for item in items if item in self.numbers]
-
-    def copy(self) -> "Numbering[Item]":
-        twin: Numbering[Item] = Numbering()
-        twin.items, twin.numbers = self.items.copy(), self.numbers.copy()
-        return twin
-
-    def packed(self) -> bytes:
-        return msgspec.msgpack.encode(self.items)
+        return [self[item] for item in items if item in self]
 
 
-class PackedNumbering(Numbering[Item]):
-    """Unpacks on first use: a search needs only the words, and the labels take most of a second."""
+class _Strings:
+    """Each is unpacked on first use: a search needs only the words."""
 
-    def __init__(self, packed: bytes, item: Any) -> None:
-        self._packed, self._item = packed, item
+    NAMES = ("words", "labels", "names", "synsets")
 
-    @cached_property
-    def items(self) -> list[Item]:  # type: ignore[override]
-        return msgspec.msgpack.decode(self._packed, type=list[self._item])  # type: ignore[name-defined]
+    def __init__(self, saved: dict[str, Array]) -> None:
+        self.saved = saved
+        self.unpacked: dict[str, Numbering[str]] = {}
 
+    def __getitem__(self, name: str) -> Numbering[str]:
+        if name not in self.unpacked:
+            self.unpacked.setdefault(name, Numbering(unpacked_strings(self.saved[name])))
+        return self.unpacked[name]
 
-def label_terms(label: Label) -> tuple[str, str, str]:
-    """The head, the word before it, and another name: "racket", "tennis" and "racquet"."""
-    names, synsets, _ = label
-    spelled = [found for name in names if (found := terms(name, EMPTY_WORDS))]
-    if not spelled:
-        return "", "", ""
-    *before, head = spelled[0]
-    # In "sitting on top of" the verb says more than "top" does.
-    modifier = (before[0] if head in FUNCTION_WORDS else before[-1]) if before else ""
-    others = [*spelled[1:], *(terms(synset.rsplit(".", 2)[0]) for synset in synsets)]
-    alias = next((words[-1] for words in others if words and words[-1] not in spelled[0]), "")
-    return head, modifier, alias
+    def arrays(self) -> dict[str, Array]:
+        return self.saved | {name: packed(each.listed) for name, each in [*self.unpacked.items()]}
 
 
 class Vocabulary:
-    """Only grows. Number new words and labels, then call `complete` to fill in their arrays."""
+    """Only grows, and its versions share their memory. A writer numbers new words and labels,
+    and `completed` gives the version that has their arrays."""
 
-    NUMBERINGS = {"words": str, "labels": Label, "names": str, "synsets": str}
-    ARRAYS = (
-        *("codes", "to_unit", "weights", "kind_word", "kind_synset"),
-        *("label_words", "first_names", "label_names", "label_synsets"),
-    )
+    codes: Array
+    to_unit: Floats
+    weights: Floats
+    word_senses: Array
+    """The synset that each word usually means, or 0."""
+    word_kinds: Array
+    """Pairs of a word and a synset that it is, or is a kind of."""
+    label_words: Array
+    label_more_words: Array
+    label_flags: Array
+    label_tags: Array
+    first_names: Array
+    label_names: Array
+    """Pairs of a label and each of its names."""
+    label_synsets: Array
+    _EMPTY: dict[str, tuple[Any, tuple[int, ...]]] = {
+        "codes": (np.int8, (DIMENSIONS,)),
+        "to_unit": (np.float32, ()),
+        "weights": (np.float32, ()),
+        "word_senses": (np.int32, ()),
+        "word_kinds": (np.int32, (2,)),
+        "label_words": (np.int32, (PLACE + 1,)),
+        "label_more_words": (np.int32, (MORE_WORDS,)),
+        "label_flags": (np.uint8, ()),
+        "label_tags": (np.int32, ()),
+        "first_names": (np.int32, ()),
+        "label_names": (np.int32, (2,)),
+        "label_synsets": (np.int32, (2,)),
+    }
 
-    def __init__(self) -> None:
-        self.words = Numbering([""])
-        self.labels: Numbering[Label] = Numbering()
-        self.names = Numbering([""])
-        """Normalised names, and tags after a `#`."""
-        self.synsets: Numbering[str] = Numbering()
-        self.codes: Array = np.empty((0, DIMENSIONS), np.int8)
-        self.to_unit: Floats = np.empty(0, np.float32)
-        self.weights: Floats = np.empty(0, np.float32)
-        # Word `kind_word[i]` is, or is a kind of, synset `kind_synset[i]`.
-        self.kind_word: Array = np.empty(0, np.int32)
-        self.kind_synset: Array = np.empty(0, np.int32)
-        self.label_words: Array = np.empty((0, 3), np.int32)
-        self.first_names: Array = np.empty(0, np.int32)
-        # Pairs of a label and each of its names, and of a label and each of its synsets.
-        self.label_names: Array = np.empty((0, 2), np.int32)
-        self.label_synsets: Array = np.empty((0, 2), np.int32)
+    def __init__(self, arrays: dict[str, Array]) -> None:
+        vars(self).update({name: arrays[name] for name in self._EMPTY})
+        self._strings = _Strings({name: arrays[name] for name in _Strings.NAMES})
+        self.looked_up: dict[Any, Any] = {}
+        """For ranking to keep what it knows of a word until new words come."""
 
-    def copy(self) -> "Vocabulary":
-        twin = copy(self)
-        vars(twin).update({name: getattr(self, name).copy() for name in self.NUMBERINGS})
-        return twin
+    @classmethod
+    def empty(cls, vectors: WordVectors) -> "Vocabulary":
+        arrays = {name: np.empty((0, *shape), kind) for name, (kind, shape) in cls._EMPTY.items()}
+        arrays |= {name: packed([""]) for name in _Strings.NAMES}
+        return cls(arrays | {"words": packed(_FIRST_WORDS)}).completed(vectors)
 
-    def complete(self, vectors: WordVectors) -> None:
-        self._complete_labels()
-        self._complete_words(vectors)
+    @cached_property
+    def words(self) -> Numbering[str]:
+        return self._strings["words"]
 
-    def _complete_labels(self) -> None:
-        first = len(self.label_words)
-        words, firsts, named, meant = [], [], [], []
-        for number, label in enumerate(self.labels.items[first:], first):
-            names, synsets, tag = label
-            spelled = [self.names[normalise(name)] for name in names]
-            words.append([self.words[word] for word in label_terms(label)])
-            firsts.append(spelled[0] if spelled else 0)
-            spelled += [self.names[f"#{normalise(tag)}"]] if tag else []
-            named += [(number, name) for name in spelled]
-            meant += [(number, self.synsets[synset]) for synset in dict.fromkeys(synsets)]
-        self.label_words = appended(self.label_words, np.array(words, np.int32))
-        self.first_names = appended(self.first_names, np.array(firsts, np.int32))
-        self.label_names = appended(self.label_names, np.array(named, np.int32))
-        self.label_synsets = appended(self.label_synsets, np.array(meant, np.int32))
+    @property
+    def labels(self) -> Numbering[str]:
+        return self._strings["labels"]
 
-    def _complete_words(self, vectors: WordVectors) -> None:
-        first = len(self.codes)
-        new_words = self.words.items[first:]
-        found = vectors.of(new_words)
-        codes, to_unit = quantise(found)
-        self.codes, self.to_unit = appended(self.codes, codes), appended(self.to_unit, to_unit)
-        self.weights = appended(self.weights, np.linalg.norm(found, axis=1))
-        kinds = [
-            (number, self.synsets[synset])
-            for number, word in enumerate(new_words, first)
-            for synset in senses.lineage(word)
-        ]
-        words, synsets = np.array(kinds, np.int32).reshape(-1, 2).T
-        self.kind_word = appended(self.kind_word, words)
-        self.kind_synset = appended(self.kind_synset, synsets)
+    @property
+    def names(self) -> Numbering[str]:
+        """Names and tags, normalised."""
+        return self._strings["names"]
+
+    @property
+    def synsets(self) -> Numbering[str]:
+        return self._strings["synsets"]
+
+    def arrays(self) -> dict[str, Array]:
+        return {name: getattr(self, name) for name in self._EMPTY} | self._strings.arrays()
+
+    def number(self, word: str) -> int:
+        """0 for a word that this version does not have."""
+        number = self.words.get(word, 0)
+        return number if number < len(self.codes) else 0
 
     def directions(self, words: Array) -> Floats:
-        found: Floats = self.codes[words].astype(np.float32)
-        found *= self.to_unit[words][..., None]
+        found: Floats = self.codes.take(words, axis=0).astype(np.float32)
+        found *= self.to_unit.take(words)[:, None]
         return found
 
     def kinds_of(self, synsets: Iterable[str]) -> Array:
         """The words whose usual sense is one of these synsets, or lies below one."""
-        numbers = self.synsets.known(synsets)
-        found = [self.kind_word[self.kind_synset == number] for number in numbers]
-        return np.concatenate([self.kind_word[:0], *found])
+        words, above = self.word_kinds.T
+        found = [words[above == number] for number in self.synsets.known(synsets)]
+        return np.unique(np.concatenate([words[:0], *found]))
+
+    def by_name(self, by_label: Array) -> Array:
+        """Counts of labels as counts of names. A label counts under each of its names."""
+        labels, names = self.label_names.T
+        return np.bincount(names, by_label[labels], 1).astype(np.int64)
+
+    def completed(self, vectors: WordVectors) -> "Vocabulary":
+        twin = copy(self)
+        twin._complete_labels()
+        twin._complete_words(vectors)
+        return twin
+
+    def keeping(self, words: Flags, labels: Flags) -> "Vocabulary":
+        """With everything blanked that these words and labels do not use. Numbers stay."""
+        words = words.copy()
+        words[: len(_FIRST_WORDS)] = True
+        words[self.label_words[labels]] = words[self.label_more_words[labels]] = True
+        arrays = {}
+        for name, (_, shape) in self._EMPTY.items():
+            array = getattr(self, name)
+            kept = labels if name.startswith(("label", "first")) else words
+            blanked = shape != (2,)
+            arrays[name] = (array.T * kept).T if blanked else array[kept[array[:, 0]]]
+        used = {
+            "words": [np.flatnonzero(words)],
+            "labels": [np.flatnonzero(labels)],
+            "names": [arrays["label_names"][:, 1], arrays["label_tags"]],
+            "synsets": [arrays["label_synsets"][:, 1], arrays["word_kinds"][:, 1]],
+        }
+        for name, lists in used.items():
+            numbers = set(np.concatenate(lists).tolist())
+            listed = enumerate(self._strings[name].listed)
+            arrays[name] = packed([item if at in numbers else "" for at, item in listed])
+        return Vocabulary(arrays)
+
+    def _extend(self, **added: Sequence[Any] | Array) -> None:
+        for name, more in added.items():
+            array = getattr(self, name)
+            setattr(self, name, appended(array, np.asarray(more, array.dtype)))
+
+    def _complete_labels(self) -> None:
+        first, words, names = len(self.label_words), self.words, self.names
+        parts, more, flags, tags, firsts, named, meant = [], [], [], [], [], [], []
+        for number, label in enumerate(self.labels.listed[first:], first):
+            spellings, synsets, tag = label_parts(label)
+            name = spellings[0] if spellings else ""
+            head, modifier, verb, place, others = label_terms(name)
+            alias = _alias({head, modifier, *others}, spellings[1:], synsets)
+            parts.append([words[word] for word in (head, modifier, alias, verb, place)])
+            rest = dict.fromkeys([*others, *terms(" ".join(spellings[1:]))])
+            rest_numbers = [words[word] for word in rest if word not in (head, modifier)]
+            more.append((rest_numbers + [0] * MORE_WORDS)[:MORE_WORDS])
+            flags.append(
+                PLURAL * is_plural(name)
+                | THING * (tag not in _NOT_THINGS)
+                | DENIED * is_denial(name)
+            )
+            spelled = list(dict.fromkeys([names[normalise(each)] for each in spellings]))
+            tags.append(names[normalise(tag)])
+            firsts.append(spelled[0] if spelled else 0)
+            named += [(number, each) for each in spelled if each]
+            meant += [(number, self.synsets[synset]) for synset in dict.fromkeys(synsets)]
+        self._extend(label_words=parts, label_more_words=more, label_flags=flags, label_tags=tags)
+        self._extend(first_names=firsts, label_names=named, label_synsets=meant)
+
+    def _complete_words(self, vectors: WordVectors) -> None:
+        first = len(self.codes)
+        if not (new_words := self.words.listed[first:]):
+            return
+        found = vectors.of(new_words)
+        codes, to_unit = quantise(found)
+        new_words = list(map(headword, new_words))
+        lineages = [self.synsets.add(senses.lineage(word)) for word in new_words]
+        usual = (
+            lineage and senses.usual_sense(w)
+            for w, lineage in zip(new_words, lineages, strict=True)
+        )
+        self._extend(
+            codes=codes,
+            to_unit=to_unit,
+            weights=np.linalg.norm(found, axis=1),
+            word_senses=[self.synsets[sense or ""] for sense in usual],
+            word_kinds=[(at, id) for at, ids in enumerate(lineages, first) for id in ids],
+        )
+        self.looked_up = {}
+
+
+def _alias(own: set[str], other_names: list[str], synsets: list[str]) -> str:
+    spellings = [*other_names, *(synset.rsplit(".", 2)[0] for synset in synsets)]
+    heads = (words[-1] for words in map(terms, spellings) if words)
+    return next((head for head in heads if head not in own), "")

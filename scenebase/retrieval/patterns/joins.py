@@ -4,14 +4,13 @@ import time
 
 import numpy as np
 
-from scenebase.lexicon import wordnet
-from scenebase.lexicon.senses import usual_sense
 from scenebase.retrieval.index.arrays import Array, Flags, Table, ranges
-from scenebase.retrieval.index.rows import NEGATED, Rows
-from scenebase.retrieval.index.vocabulary import HEAD, MODIFIER, Vocabulary, label_terms
+from scenebase.retrieval.index.rows import Rows, counting_nodes
+from scenebase.retrieval.patterns.labels import Labels
 from scenebase.retrieval.patterns.reachability import flows_into
-from scenebase.retrieval.patterns.syntax import Choice, Fact, Group, Pattern, Test
+from scenebase.retrieval.patterns.syntax import Fact, Group, Pattern, Test
 from scenebase.schema import ScenebaseError
+from scenebase.support.deadline import check_deadline
 from scenebase.support.lazy import cached_property
 
 MAX_PARTIAL_MATCHES = 1_000_000
@@ -24,52 +23,13 @@ class TooManyMatches(ScenebaseError):
     """A join would outgrow the limit on memory."""
 
 
-class Labels:
-    """Which of the vocabulary's labels pass each test of a pattern."""
-
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self.vocabulary = vocabulary
-        self._passing: dict[tuple[Test, ...], Flags] = {}
-
-    def passing(self, *tests: Test) -> Flags:
-        if tests not in self._passing:
-            self._passing[tests] = passing = np.ones(len(self.vocabulary.label_words), bool)
-            for test in filter(None, tests):
-                passing &= np.any([self._chosen(choice) for choice in test], axis=0)
-        return self._passing[tests]
-
-    def _chosen(self, choice: Choice) -> Flags:
-        vocabulary = self.vocabulary
-        chosen = np.zeros(len(vocabulary.label_words), bool)
-        synsets = set(choice.synsets)
-        if choice.below:
-            synsets.update(*map(wordnet.descendants, choice.synsets))
-        for pairs, numbers in (
-            (vocabulary.label_names, vocabulary.names.known([choice.name] if choice.name else [])),
-            (vocabulary.label_synsets, vocabulary.synsets.known(synsets)),
-        ):
-            if numbers:
-                chosen[pairs[np.isin(pairs[:, 1], numbers), 0]] = True
-        words = vocabulary.label_words
-        if choice.loose and choice.name:
-            spelled = label_terms(((choice.name,), (), None))[:2]
-            head, modifier = (vocabulary.words.numbers.get(word, -1) for word in spelled)
-            chosen |= (words[:, HEAD] == (head or -1)) & (words[:, MODIFIER] == modifier)
-        if choice.loose and synsets:
-            kinds = vocabulary.kinds_of(choice.synsets)
-            if not choice.below:
-                spellings = vocabulary.words.items
-                kinds = np.array([w for w in kinds if usual_sense(spellings[w]) in synsets])
-            unlabelled = np.ones(len(chosen), bool)
-            unlabelled[vocabulary.label_synsets[:, 0]] = False
-            chosen |= unlabelled & np.isin(words[:, HEAD], kinds)
-        return chosen
-
-
 class Matcher:
     """Distinct nodes of a pattern take distinct nodes of one graph."""
 
-    def __init__(self, rows: Rows, allowed: Flags, labels: Labels, deadline: float) -> None:
+    def __init__(
+        self, rows: Rows, allowed: Flags, labels: Labels, deadline: float, parsed: bool
+    ) -> None:
+        self._parsed = parsed
         self._rows, self._allowed, self._labels, self._deadline = rows, allowed, labels, deadline
 
     def find(self, pattern: Pattern) -> Columns:
@@ -90,6 +50,7 @@ class Matcher:
         stated += [self._alone(node, group) for node in group.nodes if node not in mentioned]
         placed = [fact for fact in group.facts if fact.derived]
         while stated:
+            check_deadline()
             if time.monotonic() > self._deadline:
                 raise TimeoutError
             # Smallest first, among those that share a node with what is found so far.
@@ -104,14 +65,13 @@ class Matcher:
         return found
 
     def _fits(self, nodes: Array, tests: list[Test]) -> Flags:
-        table = self._rows.nodes
-        fits: Flags = self._labels.passing(*tests)[table["label"][nodes]]
-        fits &= table["count"][nodes] != NEGATED
-        return fits
+        found = self._rows.nodes.entries.take(nodes)
+        fits: Flags = self._labels.passing(*tests)[found["label"]]
+        return fits & counting_nodes(found, self._parsed)
 
-    def _entries(self, table: Table, *tests: Test) -> tuple[Array, Array]:
+    def _entries(self, table: Table, labels: Flags) -> tuple[Array, Array]:
         """The entries of allowed rows whose labels pass, and the first node of each one's row."""
-        passing = self._labels.passing(*tests).take(table["label"])
+        passing = labels.take(table["label"])
         entries = np.flatnonzero(
             passing if self._all_allowed else passing & self._allowed.repeat(table.sizes)
         )
@@ -123,13 +83,13 @@ class Matcher:
         return bool(self._allowed.all())
 
     def _alone(self, node: str, group: Group) -> Columns:
-        nodes, _ = self._entries(self._rows.nodes, *group.nodes[node])
-        return {node: nodes[self._rows.nodes["count"][nodes] != NEGATED]}
+        nodes, _ = self._entries(self._rows.nodes, self._labels.passing(*group.nodes[node]))
+        return {node: nodes[self._fits(nodes, [])]}
 
     def _relation(self, fact: Fact, group: Group) -> Columns:
         table = self._rows.edges if len(fact.nodes) == 2 else self._rows.attributes
         ends = ("subject", "object") if len(fact.nodes) == 2 else ("node",)
-        entries, firsts = self._entries(table, fact.test)
+        entries, firsts = self._entries(table, self._labels.stating(*fact.tests))
         for node, end in sorted(
             zip(fact.nodes, ends, strict=True), key=lambda p: not group.nodes[p[0]]
         ):
@@ -179,7 +139,7 @@ class Matcher:
 
     def _boxes_stand(self, fact: Fact, found: Columns) -> Flags:
         """A node without a box has NaN for its sides, and so stands in no relation."""
-        a, b = (_select(self._rows.boxes.columns, found[node]) for node in fact.nodes)
+        a, b = (self._rows.boxes.entries.take(found[node]) for node in fact.nodes)
         match fact.derived:
             case "left of":
                 stands = a["right"] <= b["left"]

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import msgspec
 import numpy as np
 
 from scenebase.loaders.files import InputFile, find_files
+from scenebase.loaders.jsonstream import json_records
 from scenebase.loaders.rows import table_rows
 from scenebase.retrieval.index.arrays import Array
 from scenebase.schema import InputError
+from scenebase.scoring.statistics import bootstrap
 
 CUTOFFS = (1, 10, 100)
-_DRAWS = 1000
 _QUERY_COLUMNS = ("query", "text")
 _ANSWER_COLUMNS = ("answer", "id", "key")
 _REMEDY = "Give each row a `query` and an `answer`, which is a document's id or key."
@@ -35,13 +37,9 @@ class SearchScores(msgspec.Struct):
 
 
 def summarise(ranks: Sequence[int], documents: int) -> SearchScores:
-    values = np.array(ranks)
-    chance = np.random.default_rng(0)
-    draws = [_figures(chance.choice(values, len(values)), documents) for _ in range(_DRAWS)]
-    figures = {
-        name: Figure(value, *np.percentile([draw[name] for draw in draws], [2.5, 97.5]).tolist())
-        for name, value in _figures(values, documents).items()
-    }
+    values, statistic = np.array(ranks), partial(_figures, documents=documents)
+    intervals = bootstrap(values, statistic)
+    figures = {name: Figure(value, *intervals[name]) for name, value in statistic(values).items()}
     return SearchScores(figures, documents, list(ranks))
 
 
@@ -52,7 +50,7 @@ def _figures(ranks: Array, documents: int) -> dict[str, float]:
 
 
 def read_answers(path: Path) -> Iterator[tuple[str, str, str]]:
-    """The place, query and answer of each row of a CSV, TSV or JSON Lines file."""
+    """The place, query and answer of each row of a CSV, TSV, JSON or JSON Lines file."""
     with ExitStack() as cleanup:
         for file in find_files(path, cleanup):
             if isinstance(file, InputError):
@@ -70,23 +68,18 @@ def read_answers(path: Path) -> Iterator[tuple[str, str, str]]:
 
 
 def _rows(file: InputFile) -> Iterator[tuple[str, dict[str, str | int | None]]]:
-    if next((line for line in file.lines() if line.strip()), "").lstrip().startswith("{"):
-        yield from _json_rows(file)
+    if next((line for line in file.lines() if line.strip()), "").lstrip().startswith(("{", "[")):
+        for place, record in json_records(file):
+            try:
+                row = msgspec.json.decode(record, type=dict)
+            except msgspec.DecodeError as error:
+                raise InputError(file, place, str(error), _REMEDY) from error
+            yield place, {name.lower(): value for name, value in row.items()}
         return
-    for place, row in table_rows(file, _has_both, "query and answer"):
-        if isinstance(row, InputError):
-            raise row
-        yield place, dict(row)
-
-
-def _json_rows(file: InputFile) -> Iterator[tuple[str, dict[str, str | int | None]]]:
-    for number, line in enumerate(file.lines(), 1):
-        try:
-            row = msgspec.json.decode(line, type=dict) if line.strip() else None
-        except msgspec.DecodeError as error:
-            raise InputError(file, f"line {number}", str(error), _REMEDY) from error
-        if row is not None:
-            yield f"line {number}", {name.lower(): value for name, value in row.items()}
+    for place, cells in table_rows(file, _has_both, "query and answer"):
+        if isinstance(cells, InputError):
+            raise cells
+        yield place, dict(cells)
 
 
 def _has_both(columns: list[str]) -> bool:

@@ -4,121 +4,173 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from scenebase.retrieval.index.analyzer import denial_term, label_terms, terms
 from scenebase.retrieval.index.manager import View
 from scenebase.retrieval.locator import Locator
-from scenebase.retrieval.ranking.alignment import ANY_RELATION, Binding
-from scenebase.retrieval.ranking.features import compare
-from scenebase.retrieval.ranking.query import Query, phrase_terms
-from scenebase.retrieval.ranking.ranker import Ranking
+from scenebase.retrieval.ranking.alignment import Alignment
+from scenebase.retrieval.ranking.binding import Binder
+from scenebase.retrieval.ranking.query import Quality, Query, Relation
+from scenebase.retrieval.ranking.ranker import align
+from scenebase.retrieval.ranking.similarity import CONVINCING, Similarity
 from scenebase.retrieval.results import FoundNode, Hit, TupleMatch, Words
 from scenebase.schema import normalise
 
-_CONVINCING = 0.5
-"""A weaker similarity helps the ranking, but is not reported as a match."""
+_MOST_RELATED = 8
 
-Verdict = tuple[list[str], TupleMatch | None]
+Evidence = tuple[list[str], list[FoundNode], list[Words]]
+"""A tuple in the document's own labels, with its nodes and any words besides theirs."""
 
 
-def explain(query: Query, ranking: Ranking, page: slice, hits: list[Hit], view: View) -> None:
-    """Fill in the hits of one page of a ranking."""
-    rows = ranking.rows[page]
-    binding, *_ = compare(query, ranking.similarity, view.collection, rows)
-    for place, (hit, shown) in enumerate(zip(hits, view.sources_of(rows), strict=True)):
-        verdicts = list(_Explainer(query, binding, place, Locator(shown)).verdicts())
-        for phrase, holders in zip(query.denied, ranking.signals.denied, strict=True):
-            asked = ["no", phrase]
-            absent = TupleMatch(asked, [], 1, [], [])
-            verdicts.append((asked, None if holders[rows[place]] else absent))
-        hit.document = shown.document
-        hit.matches = [match for _, match in verdicts if match]
-        hit.missed = [asked for asked, match in verdicts if not match]
+def explain(view: View, query: Query, hits: list[Hit]) -> None:
+    """Fill in hits by their keys. One that the index does not hold misses everything."""
+    collection, tuples = view.collection, query.tuples()
+    rows = collection.rows_of({hit.key for hit in hits})
+    alignment = align(query, Similarity(query, collection), collection, rows)
+    binder, sources = Binder(alignment), view.sources_of(rows)
+    places = {source.document.key: place for place, source in enumerate(sources)}
+    others = {
+        each.key: each for each in view.reader.named(h.key for h in hits if h.key not in places)
+    }
+    for hit in hits:
+        if (place := places.get(hit.key)) is None:
+            hit.document, hit.missed = others.get(hit.key), list(tuples)
+            continue
+        hit.document = sources[place].document
+        explainer = _Explainer(alignment, binder, place, Locator(sources[place]))
+        judged = list(zip(tuples, explainer.binding.verdicts, strict=True))
+        hit.missed = [asked for asked, strength in judged if not strength]
+        hit.matches = [
+            TupleMatch(
+                asked, found, round(strength, 2), nodes, [*dict.fromkeys(_words_of(nodes) + words)]
+            )
+            for (asked, strength), evidence in zip(judged, explainer.evidence(), strict=True)
+            if evidence
+            for found, nodes, words in [evidence]
+        ]
+        hit.related = explainer.related(hit.matches) if hit.missed or not hit.matches else []
+
+
+def _words_of(nodes: list[FoundNode]) -> list[Words]:
+    return [words for node in nodes for words in node.words]
 
 
 class _Explainer:
-    def __init__(self, query: Query, binding: Binding, place: int, locator: Locator) -> None:
-        self._graph, self._binding, self._place = query.graph, binding, place
-        self._locator = locator
-        self._names = [query.graph.nodes[at].name for at in binding.nodes]
-        self._entities = binding.bound[:, place]
-        self._strengths = binding.names[np.arange(len(self._names)), self._entities].tolist()
-        self._entity_of = binding.entity_of[slice(*binding.rows.nodes.starts[place : place + 2])]
-        self._found = [self._nodes(entity) if entity else [] for entity in self._entities]
+    def __init__(self, alignment: Alignment, binder: Binder, place: int, locator: Locator) -> None:
+        self._alignment, self._query, self._place = alignment, alignment.query, place
+        self._locator, self.binding = locator, binder.bind(place)
+        self._entity_of = alignment.entity_of[
+            slice(*alignment.rows.nodes.starts[place : place + 2])
+        ].tolist()
+        self._things: list[Evidence] = []
 
-    def verdicts(self) -> Iterator[Verdict]:
-        yield from map(self._object, range(len(self._names)))
-        yield from self._attributes()
-        yield from self._counts()
-        yield from self._relations()
+    def evidence(self) -> Iterator[Evidence | None]:
+        """For each of the query's `tuples`; None if it is missed."""
+        query, verdicts = self._query, iter(self.binding.verdicts)
+        for at in range(len(query.things)):
+            met = next(verdicts)
+            self._things.append(self._thing(at) if met else ([], [], []))
+            yield self._things[-1] if met else None
+        yield from (self._quality(each) if next(verdicts) else None for each in query.qualities)
+        for each, edge in zip(query.relations, self.binding.edges, strict=True):
+            yield self._relation(each, edge) if next(verdicts) else None
+        yield from (self._count(at) if next(verdicts) else None for at in query.counted)
+        yield from (self._word(word) if next(verdicts) else None for word in query.other_words)
+        for phrase in query.denied:
+            yield ([], [], self._locator.written(denial_term(phrase))) if next(verdicts) else None
+
+    def related(self, matches: list[TupleMatch]) -> list[TupleMatch]:
+        similarity = self._alignment.similarity
+        met = {word for match in matches for part in match.tuple for word in terms(part)}
+        strengths = self._alignment.written[similarity.asked, self._place].tolist()
+        numerals = {str(thing.number) for thing in self._query.things}
+        near = [
+            (word, strength)
+            for word, strength in zip(self._query.words, strengths, strict=True)
+            if strength and word not in met and word not in numerals
+        ]
+        near.sort(key=lambda pair: -pair[1])
+        return [
+            TupleMatch([word], found, round(strength, 2), nodes, _words_of(nodes) + words)
+            for word, strength in near[:_MOST_RELATED]
+            for found, nodes, words in [self._word(word)]
+        ]
+
+    def _strength(self, asked: str, label: str) -> float:
+        """How well any word of a label meets a word of the query."""
+        similarity, vocabulary = self._alignment.similarity, self._alignment.vocabulary
+        strengths, columns = similarity.table
+        row, parts = strengths[similarity.words[asked]], label_terms(label)
+        return max(float(row[columns[vocabulary.number(word)]]) for word in parts[:3])  # type: ignore[arg-type]
 
     def _nodes(self, entity: int) -> list[FoundNode]:
-        return [self._locator.node(int(at)) for at in np.flatnonzero(self._entity_of == entity)]
+        numbers = self._numbers(entity)
+        boxed = any(self._locator.node(at)[2].boxes for at in numbers)
+        return [self._locator.found(at, borrowing=not boxed) for at in numbers]
 
-    def _verdict(
-        self, asked: list[str], ends: list[int], label: str, strength: float, words: list[Words]
-    ) -> Verdict:
-        """`label` is what the document calls the attribute or the edge, if there is one."""
-        strengths = [strength, *(self._strengths[end] for end in ends)]
-        if min(strengths) < _CONVINCING:
-            return asked, None
-        found = [self._found[end][0].name for end in ends]
-        found[1:1] = [normalise(label)] if label else []
-        nodes = [node for end in ends for node in self._found[end]]
-        words = [*(each for node in nodes for each in node.words), *words]
-        return asked, TupleMatch(asked, found, round(float(np.prod(strengths)), 2), nodes, words)
+    def _numbers(self, entity: int) -> list[int]:
+        return [at for at, own in enumerate(self._entity_of) if own == entity] if entity else []
 
-    def _object(self, node: int) -> Verdict:
-        name = self._names[node]
-        asked, match = self._verdict([name], [node], "", 1, [])
-        written = self._locator.written(phrase_terms(name)[0])
-        if match:
-            match.words = match.words or written
-        elif written and not (self._binding.names[node, self._entity_of] == 1).any():
-            match = TupleMatch(asked, [written[0].content], 1, [], written)
-        return asked, match
+    def _thing(self, at: int) -> Evidence:
+        head, entity = self._query.things[at].head, self.binding.entities[at]
+        if not entity:
+            return self._word(head)
+        nodes, names = (
+            self._nodes(entity),
+            self._locator.node(self._entity_of.index(entity))[2].names,
+        )
+        if len(names) > 1:
+            nodes[0].name = normalise(max(names, key=lambda name: self._strength(head, name)))
+        words = _words_of(nodes) or self._locator.written(label_terms(nodes[0].name).head)
+        return [nodes[0].name], nodes, words
 
-    def _attributes(self) -> Iterator[Verdict]:
-        binding = self._binding
-        for quality in (each for each in binding.qualities if each.name):
-            entity = self._entities[quality.node]
-            strength, label, words = float(quality.strengths[entity]) ** 0.5, "", []
-            said = quality.attributes * (binding.attribute_entities == entity)
-            if said.any() and said.max() >= strength - 1e-3:
-                number = (
-                    binding.attributes[said.argmax()] - binding.rows.attributes.starts[self._place]
-                )
-                graph, label, span = self._locator.attributes[number]
-                words = self._locator.words(graph, [span])
-            asked = [self._names[quality.node], normalise(quality.name or "")]
-            yield self._verdict(asked, [quality.node], label, strength, words)
+    def _quality(self, quality: Quality) -> Evidence:
+        found, nodes, words = self._things[quality.thing]
+        numbers = self._numbers(self.binding.entities[quality.thing])
+        if quality.denied:
+            return [], nodes, words
+        own = [pair for number in numbers for pair in self._locator.attributes(number)]
+        strengths = [self._strength(quality.head, attribute.name) for _, attribute in own]
+        if max(strengths, default=0) >= CONVINCING:
+            graph, attribute = own[strengths.index(max(strengths))]
+            said = self._locator.words(graph, [attribute.span])
+            return [*found, normalise(attribute.name)], nodes, words + said
+        if self._strength(quality.head, found[0]) >= CONVINCING:
+            return found, nodes, words
+        spelled, _, said = self._word(quality.head)
+        return found + spelled, nodes, words + said
 
-    def _counts(self) -> Iterator[Verdict]:
-        for node, at in enumerate(self._binding.nodes):
-            if (count := self._graph.nodes[at].count or 1) > 1:
-                agreement = self._binding.counted(node)[self._place]
-                asked = [self._names[node], str(count)]
-                asked, match = self._verdict(asked, [node], str(count), agreement, [])
-                if match:
-                    alike = np.intersect1d(self._binding.counted_entities(node), self._entity_of)
-                    match.nodes = [found for entity in alike for found in self._nodes(entity)]
-                yield asked, match
+    def _relation(self, relation: Relation, number: int | None) -> Evidence:
+        subject, target = self._things[relation.subject], self._things[relation.object]
+        nodes, words = subject[1] + target[1], subject[2] + target[2]
+        if number is None:
+            return [], nodes, words + self._locator.written(relation.verb)
+        first_edge = int(self._alignment.rows.edges.starts[self._place])
+        graph, edge = self._locator.edge(number - first_edge)
+        starts_there = self._entity_of[self._alignment.rows.edges["subject"][number]]
+        if starts_there != self.binding.entities[relation.subject]:
+            subject, target = target, subject
+        found = [*subject[0], normalise(edge.label), *target[0]]
+        return found, nodes, words + self._locator.words(graph, edge.spans)
 
-    def _relations(self) -> Iterator[Verdict]:
-        binding = self._binding
-        for link in binding.links:
-            here = binding.bound_edges(link) & (binding.owners[link.subjects] == self._place)
-            said = (link.strengths * here - ANY_RELATION) / (1 - ANY_RELATION)
-            asked = [self._names[link.subject], self._graph.edges[link.edge].label]
-            asked.append(self._names[link.object])
-            if not here.any():
-                yield asked, None
-                continue
-            number = link.edges[said.argmax()] - binding.rows.edges.starts[self._place]
-            graph, edge = self._locator.edges[number]
-            words = self._locator.words(graph, edge.spans)
-            strength = round(float(said.max()), 3)
-            _, match = self._verdict(
-                asked, [link.subject, link.object], edge.label, strength, words
-            )
-            if match:
-                match.found[::2] = graph.nodes[edge.subject].name, graph.nodes[edge.object].name
-            yield asked, match
+    def _count(self, at: int) -> Evidence:
+        alike = np.flatnonzero(self._alignment.things[at] >= CONVINCING).tolist()
+        nodes = [
+            node
+            for entity in set(alike).intersection(self._entity_of)
+            for node in self._nodes(entity)
+        ]
+        return [*self._things[at][0], str(self._query.things[at].number)], nodes, []
+
+    def _word(self, asked: str) -> Evidence:
+        """The document's word that best meets one of the query, with the nodes that it names."""
+        alignment, locator = self._alignment, self._locator
+        spelling = alignment.best_word(asked, self._place)
+        labels = alignment.rows.nodes["label"][
+            slice(*alignment.rows.nodes.starts[self._place : self._place + 2])
+        ]
+        names = alignment.vocabulary.label_words[labels, :3] == (
+            alignment.vocabulary.number(spelling) or -1
+        )
+        named = np.flatnonzero(names.any(axis=1))[:1].tolist()
+        nodes, words = [locator.found(at) for at in named], locator.written(spelling)
+        return [words[0].content.strip().lower() if words else spelling], nodes, words

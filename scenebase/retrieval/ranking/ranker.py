@@ -1,59 +1,50 @@
-"""Ranks a collection: a quick pass over every document, and a close look at the best."""
+"""Ranks a collection: the documents that match the query, and then the nearest others."""
 
 from dataclasses import dataclass
-from functools import cache
 
-import msgspec
 import numpy as np
 
 from scenebase.retrieval.index.arrays import Array, Flags, Floats
 from scenebase.retrieval.index.collection import Collection
-from scenebase.retrieval.index.vectors import MODEL_FOLDER
-from scenebase.retrieval.ranking.candidates import Signals, gather_signals
-from scenebase.retrieval.ranking.features import Features, describe
+from scenebase.retrieval.ranking.alignment import Alignment
+from scenebase.retrieval.ranking.binding import Binder, needs_binding
+from scenebase.retrieval.ranking.candidates import Candidates
+from scenebase.retrieval.ranking.features import describe
+from scenebase.retrieval.ranking.model import Ranker, shipped_ranker
 from scenebase.retrieval.ranking.query import Query
-from scenebase.retrieval.ranking.similarity import Similarity
+from scenebase.retrieval.ranking.similarity import CONVINCING, Similarity
+from scenebase.support.deadline import check_deadline
 
-_CONTRADICTION = 1000
+_WORDS_RERANKED = 1500
+_RERANKED = (24, 64)
+_VERIFIED_AT_ONCE = 128
+_COUNTED_EXACTLY = 300
+_PATIENCE = 1024
+"""After this many in a row have failed, the remaining candidates are taken for no matches."""
+_LITERALNESS = 40
+"""The log odds that a match loses if its conditions are met only by other words."""
+_SUBJECT = 20
+"""The log odds that a document gains by showing the subject of an example."""
+_DESCRIPTION_WORDS = 7
+_DESCRIPTION_SHARE = 0.6
+"""No document says all that a description of that many words does, so this share will do."""
+# Scores lie in a band for matches, one for the nearest, and one for those with a denied thing.
+_BANDS = np.array([(0.5, 0.5), (0.1, 0.39), (0, 0.09)])
 _DECIMALS = 4
-_SAMPLING = 16
-
-
-class Weights(msgspec.Struct):
-    first_stage: tuple[float, float, float]
-    """Of words, pairs and topic."""
-    features: dict[str, tuple[float, float]]
-    """Each feature's weight for the shortest queries and for the longest."""
-
-    def first_scores(self, signals: Signals) -> Floats:
-        words, pairs, topic = self.first_stage
-        scores: Floats = words * signals.words + pairs * signals.pairs + topic * signals.topic
-        return scores
-
-    def scores(self, features: Features, length: float) -> Floats:
-        weights = np.array([self.features[name] for name in features]) @ [1 - length, length]
-        scores: Floats = weights @ np.stack(list(features.values()))
-        return scores
-
-
-@cache
-def shipped_weights() -> Weights:
-    return msgspec.json.decode((MODEL_FOLDER / "ranker.json").read_bytes(), type=Weights)
-
-
-def query_length(query: Query) -> float:
-    """From 0 for a word or two to nearly 1 for a long paragraph."""
-    return len(query.words) ** 2 / (len(query.words) ** 2 + 12**2)
 
 
 @dataclass
 class Ranking:
-    rows: Array
-    scores: Array
+    keys: list[str]
+    scores: list[float]
+    """From 1 down to 0, and above 0.5 for a match."""
+    log_odds: list[float]
+    """Against the best candidate, by the ranker alone."""
+    is_match: list[bool]
     total: int
     """How many documents share a word, or a related word, with the query."""
-    similarity: Similarity
-    signals: Signals
+    match_count: int
+    match_count_exact: bool
 
 
 def rank(
@@ -61,59 +52,135 @@ def rank(
     collection: Collection,
     count: int,
     allowed: Flags | None = None,
+    *,
+    counting: bool = False,
+    ranker: Ranker | None = None,
 ) -> Ranking:
-    """The best `count` rows. A longer list always starts with the shorter one."""
-    weights, depth = shipped_weights(), collection.rerank_depth
+    """The best `count` documents. A longer list always starts with the shorter one.
+
+    With `counting`, more candidates are verified, for an exact count of matches or a good estimate.
+    """
     similarity = Similarity(query, collection)
-    signals = gather_signals(query, similarity, collection)
-    rows, scores, total = first_stage(
-        query, collection, signals, weights, max(count, depth), allowed
+    candidates = Candidates(query, similarity, collection, allowed)
+    if not candidates.total:
+        return Ranking([], [], [], [], 0, 0, True)
+    head = candidates.first(rerank_depth(collection))
+    alignment = align(query, similarity, collection, head)
+    features = describe(alignment, collection, head, candidates.pair_scores(head))
+    strengths = _match_strengths(alignment)
+    odds = (ranker or shipped_ranker()).scores(features).astype(np.float64)
+    odds -= _LITERALNESS * (1 - strengths) * (strengths > 0)
+    if query.is_example:
+        odds += _SUBJECT * _subject_shares(alignment)
+    denied = (alignment.verdicts[len(alignment.verdicts) - len(query.denied) :] == 0).any(axis=0)
+    bands = np.where(strengths > 0, 0, 1 + (denied | candidates.contradicted(head)))
+    odds = (odds - odds.max()).round(_DECIMALS)
+    head_keys = collection.index.keys(head)
+    order = np.array(sorted(range(len(head)), key=lambda at: (bands[at], -odds[at], head_keys[at])))
+    head, odds, bands = head[order], odds[order], bands[order]
+    if len(query.words) >= _DESCRIPTION_WORDS:
+        shares = (alignment.verdicts[:, order] >= CONVINCING).mean(axis=0)
+        bands[np.logical_and.accumulate((shares >= _DESCRIPTION_SHARE) & (bands < 2))] = 0
+    found = int(np.count_nonzero(bands == 0))
+    further = _FurtherMatches(query, similarity, collection, candidates, len(head))
+    further.verify(count - found, counting)
+    tail = candidates.first(max(count, further.verified))[len(head) :]
+    tail_bands = 1 + candidates.contradicted(tail)
+    tail_bands[: len(further.matches)] -= further.matches
+    odds = np.append(odds, odds.min() - np.log(np.arange(len(tail)) / len(head) + 2))
+    bands = np.append(bands, tail_bands)
+    best = bands.argsort(kind="stable")[:count]
+    floors, widths = _BANDS[bands[best]].T
+    scores = np.minimum.accumulate(floors + widths / (1 - odds[best] / 10)).round(_DECIMALS)
+    return Ranking(
+        collection.index.keys(np.append(head, tail)[best]),
+        scores.tolist(),
+        odds[best].tolist(),
+        (bands[best] == 0).tolist(),
+        candidates.total,
+        *further.estimate(found, counting),
     )
-    if total:
-        head = rows[:depth]
-        features = describe(query, similarity, collection, signals, head)
-        closer = weights.scores(features, query_length(query))
-        closer -= _CONTRADICTION * signals.contradictions(head)
-        # The rest keep their order and their spacing, below the last of those reranked.
-        scores += closer.min() - scores[len(head) - 1] - 1
-        rows[:depth], scores[:depth] = in_order(head, closer, collection)
-    return Ranking(rows[:count], scores[:count].round(_DECIMALS), total, similarity, signals)
 
 
-def first_stage(
-    query: Query,
-    collection: Collection,
-    signals: Signals,
-    weights: Weights,
-    count: int,
-    allowed: Flags | None = None,
-) -> tuple[Array, Array, int]:
-    only_denials = all(word.startswith("no ") for word in query.words)
-    found = collection.selected if only_denials else signals.words > 0
-    found = found if allowed is None else found & allowed
-    total, scores = int(np.count_nonzero(found)), weights.first_scores(signals)
-    if query.denied:
-        scores = scores - _CONTRADICTION * signals.denied.any(axis=0)
-    if total > _SAMPLING * count:
-        # The best of a sample set a floor that spares most documents the partition.
-        sample = scores[::_SAMPLING][found[::_SAMPLING]]
-        found = found & (scores >= _floor(sample, count))
-    rows = np.flatnonzero(found)
-    rows = rows[scores[rows] >= _floor(scores[rows], count)]
-    scores = scores[rows]
-    rows, scores = in_order(rows, scores, collection)
-    return rows[:count], scores[:count], total
+def rerank_depth(collection: Collection) -> int:
+    """How many candidates are reranked: more where documents are short and so cheap."""
+    return int(min(max(_WORDS_RERANKED / collection.mean_length, _RERANKED[0]), _RERANKED[1]))
 
 
-def _floor(scores: Array, count: int) -> float:
-    """Just below the best `count`, so that ties are kept and can be settled by key."""
-    if len(scores) <= count:
-        return -np.inf
-    return float(np.partition(scores, -count)[-count]) - 2 * 10.0**-_DECIMALS
+def align(query: Query, similarity: Similarity, collection: Collection, rows: Array) -> Alignment:
+    index = collection.index
+    return Alignment(query, similarity, index.take(rows, boxes=False), index.vocabulary)
 
 
-def in_order(rows: Array, scores: Array, collection: Collection) -> tuple[Array, Array]:
-    """Best first, and equal scores by key."""
-    scores = scores.astype(np.float64).round(_DECIMALS)
-    order = np.lexsort((collection.key_ranks[rows], -scores))
-    return rows[order], scores[order]
+def _match_strengths(alignment: Alignment) -> Floats:
+    """For each candidate, how literally it meets all the conditions, or 0 if it misses one."""
+    verdicts = alignment.verdicts
+    strengths: Floats = verdicts.mean(axis=0) * (verdicts >= CONVINCING).all(axis=0)
+    if strengths.any() and needs_binding(alignment.query):
+        binder = Binder(alignment)
+        for row in np.flatnonzero(strengths).tolist():
+            bound = binder.bind(row).verdicts
+            strengths[row] = all(bound) * sum(bound) / len(bound)
+    return strengths
+
+
+def _subject_shares(alignment: Alignment) -> Floats:
+    """An example's subject is the few things that are both prominent and telling."""
+    similarity = alignment.similarity
+    asked = np.zeros(len(similarity.known), np.float32)
+    asked[similarity.asked] = similarity.uses
+    heads = np.unique(alignment.heads)
+    weights = (asked * similarity.idf * similarity.weights)[heads] ** 2
+    held = alignment.written[heads]
+    shares: Floats = weights @ (held * (held >= CONVINCING)) / (weights.sum() + 1e-6)
+    return shares
+
+
+class _FurtherMatches:
+    """Verifies the candidates past those that were reranked, only as far as is needed."""
+
+    def __init__(
+        self,
+        query: Query,
+        similarity: Similarity,
+        collection: Collection,
+        candidates: Candidates,
+        reranked: int,
+    ) -> None:
+        self._aligning, self._candidates = (query, similarity, collection), candidates
+        self.verified = reranked
+        self.matches: Flags = np.empty(0, bool)
+        conditions = len(query.tuples()) - sum(not thing.modifier for thing in query.absent)
+        words = len(query.other_words) + any(not thing.modifier for thing in query.things)
+        self._certain = conditions == words
+        """Whether the postings alone tell a match."""
+
+    def verify(self, wanted: int, counting: bool) -> None:
+        candidates = self._candidates
+        to_the_end = counting and candidates.possible <= _COUNTED_EXACTLY
+        if self._certain:
+            self.matches = np.ones(max(min(candidates.possible - self.verified, wanted), 0), bool)
+            self.verified += len(self.matches)
+            return
+        rows = candidates.first(0)
+        while self._left() and (self.matches.sum() < wanted or to_the_end):
+            check_deadline()
+            end = min(self.verified + _VERIFIED_AT_ONCE, candidates.possible)
+            rows = rows if len(rows) >= end else candidates.first(end if end < 512 else 4 * end)
+            strengths = _match_strengths(align(*self._aligning, rows[self.verified : end]))
+            self.matches, self.verified = np.append(self.matches, strengths > 0), end
+
+    def estimate(self, reranked_matches: int, counting: bool) -> tuple[int, bool]:
+        """How many documents match, and whether that is exact."""
+        found, left = reranked_matches + int(self.matches.sum()), self._left()
+        if self._certain or not left:
+            return found + left, True
+        rate = found / self.verified
+        if counting:
+            sample = self._candidates.sample_possible(_VERIFIED_AT_ONCE)
+            rate = float(np.mean(_match_strengths(align(*self._aligning, sample)) > 0))
+        return max(found, round(rate * self._candidates.possible)), False
+
+    def _left(self) -> int:
+        given_up = len(self.matches) >= _PATIENCE and not self.matches[-_PATIENCE:].any()
+        return 0 if given_up else max(self._candidates.possible - self.verified, 0)

@@ -1,54 +1,90 @@
 """How well each word of a query is met by words of the index."""
 
-from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
+from scenebase.lexicon import senses
 from scenebase.lexicon.embedding import unit_rows
-from scenebase.lexicon.word_vectors import DIMENSIONS, TOPIC
-from scenebase.retrieval.index.analyzer import LINKING_WORDS
-from scenebase.retrieval.index.arrays import Array, Floats
+from scenebase.lexicon.word_vectors import TOPIC
+from scenebase.retrieval.index.analyzer import LINKING_WORDS, headword, is_denial_term
+from scenebase.retrieval.index.arrays import Array, Flags, Floats
 from scenebase.retrieval.index.collection import Collection
-from scenebase.retrieval.index.vectors import KIND_OF, from_cosines
+from scenebase.retrieval.index.index import Index
+from scenebase.retrieval.index.postings import thing_key
+from scenebase.retrieval.index.related import shipped_related
 from scenebase.retrieval.index.vocabulary import Numbering
-from scenebase.retrieval.ranking.query import Query, phrase_terms
+from scenebase.retrieval.ranking.query import Quality, Query, Thing
+from scenebase.retrieval.ranking.relations import AGREEING, CONVERSES
+from scenebase.support.lazy import cached_property
 
-_SAME_RELATION = 0.8
-
-# Word vectors put "on" beside "under", so which linking words agree is spelled out.
-_ALIKE = [
-    "on upon atop onto top",
-    "under below beneath underneath",
-    "above over",
-    "in inside within into",
-    "near next beside besides by",
-    "with have",
-]
-_IMPLIED = {
-    "in": "wear dress",
-    "with": "wear hold carry",
-    "have": "wear hold carry",
-    "on": "ride",
-}
-_CONVERSE = {
-    "on of": "wear have with",
-    "under below beneath underneath": "above over on",
-    "behind": "front",
-    "near next beside besides by": "near next beside besides by",
-}
+KIND_OF = 0.9
+"""The strength of a match by a hyponym. The word itself gives 1, and a synonym a little less."""
+CONVINCING = 0.5
+"""A weaker similarity helps the ranking, but is no match."""
+CONVERSE_OF = "\0"
+"""Before a label, stands for those that say the same with the roles swapped."""
+_WORDS_KEPT = 10_000
+_GROUPS = {"person.n.01": ("gathering.n.01", "people.n.01", "team.n.01", "family.n.01")}
 
 
-def _both_ways(groups: list[tuple[str, str]]) -> dict[str, set[str]]:
-    related: dict[str, set[str]] = {}
-    for left, right in groups:
-        for words, others in ((left, right), (right, left)):
-            for word in words.split():
-                related.setdefault(word, set()).update(others.split())
-    return related
+class Word(NamedTuple):
+    """A word of a query, as the index knows it."""
+
+    spelling: str
+    number: int
+    vector: Floats
+    kinds: Array
+    """Its hyponyms, which count only where they name a thing."""
+    matches: Array
+    """Its neighbours, its synonyms, its kinds and itself, weakest first."""
+    strengths: Floats
+    keys: Array
+    """The same as keys of postings."""
+    key_strengths: Floats
 
 
-_AGREEING = _both_ways([*zip(_ALIKE, _ALIKE, strict=True), *_IMPLIED.items()])
-CONVERSES = _both_ways(list(_CONVERSE.items()))
+def look_up(spelling: str, index: Index) -> Word:
+    kept = index.vocabulary.looked_up
+    if (found := kept.get(spelling)) is None:
+        if len(kept) > _WORDS_KEPT:
+            kept.clear()
+        found = kept[spelling] = _word(spelling, index)
+    return found
+
+
+def _word(spelling: str, index: Index) -> Word:
+    vocabulary = index.vocabulary
+    number, related = vocabulary.number(spelling), AGREEING.get(spelling, {})
+    meanings: list[str] = []
+    if spelling.startswith(CONVERSE_OF):
+        related = CONVERSES.get(spelling[1:], {})
+    elif spelling and spelling not in LINKING_WORDS and not is_denial_term(spelling):
+        related = shipped_related()[spelling] | related
+        meanings += senses.meanings(headword(spelling))
+    kinds = vocabulary.kinds_of(
+        meanings + [id for each in meanings for id in _GROUPS.get(each, ())]
+    )
+    kinds = kinds[kinds != number]
+    strengths = {vocabulary.number(word): strength for word, strength in related.items()}
+    strengths |= dict.fromkeys(kinds.tolist(), KIND_OF) | {number: 1}
+    strengths.pop(0, None)
+    matches = sorted(strengths, key=strengths.__getitem__)
+    values = np.array([strengths[each] for each in matches], np.float32)
+    vector = index.vectors.of([spelling])[0]
+    numbers = np.array(matches, np.int64)
+    keys = np.column_stack([numbers, thing_key(numbers)])
+    wanted = np.column_stack([values != np.float32(KIND_OF), values > 0])
+    return Word(
+        spelling,
+        number,
+        vector,
+        kinds,
+        numbers,
+        values,
+        keys[wanted],
+        values.repeat(wanted.sum(axis=1)),
+    )
 
 
 class Similarity:
@@ -58,53 +94,50 @@ class Similarity:
     """
 
     def __init__(self, query: Query, collection: Collection) -> None:
-        self._vocabulary = collection.index.vocabulary
-        self.words = Numbering(["", *query.words])
-        self.asked = slice(1, len(self.words))
-        graph = query.graph
-        labels = [edge.label for edge in graph.edges] + query.denied
-        labels += [node.name for node in graph.nodes]
-        labels += [attribute.name for node in graph.nodes for attribute in node.attributes]
-        self.phrases = {
-            label: (self.words[head], self.words[modifier])
-            for label in labels
-            for head, modifier in [phrase_terms(label)]
-        }
-        self.known = [collection.word(word) for word in self.words]
+        self._size = len(collection.index.vocabulary.codes)
+        self._convincing: dict[str, tuple[Array, Flags]] = {}
+        self.words = words = Numbering(["", *query.words])
+        self.asked = slice(1, len(words))
+        named: list[Thing | Quality] = [*query.things, *query.qualities, *query.absent]
+        labels = [word for each in query.relations for word in (each.verb, each.place) if word]
+        words.add(word for each in named for word in (each.head, each.modifier))
+        words.add([*labels, *(CONVERSE_OF + label for label in labels), *query.other_words])
+        self.known = [look_up(word, collection.index) for word in words.listed]
         vectors = np.array([word.vector for word in self.known])
-        self.directions = unit_rows(vectors)
         self.numbers = np.array([word.number for word in self.known])
         """Each word's number in the index, or 0."""
-        self.idf = collection.idf(np.array([word.frequency for word in self.known]))
-        self.weights: Floats = np.linalg.norm(vectors, axis=1)
-        self.repeats = np.sqrt(np.fromiter(query.words.values(), np.float32))
-        self.topic = unit_rows(self.repeats @ vectors[self.asked, :TOPIC])
+        counts = collection.frequencies
+        frequencies = counts[self.numbers]
+        for at, word in enumerate(self.known):
+            if len(word.kinds):
+                # "Animal" is common if animals are, however seldom the word itself is used.
+                frequencies[at] = max(frequencies[at], counts[word.kinds].sum() // 4)
+        self.idf = collection.idf(np.minimum(frequencies, collection.size))
+        self.weights: Floats = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+        self.directions: Floats = vectors[self.asked] / (self.weights[self.asked, None] + 1e-12)
+        self.uses = np.fromiter(query.words.values(), np.float32)
+        self.topic = unit_rows(np.sqrt(self.uses) @ vectors[self.asked, :TOPIC])
+        self.importance: Floats = self.idf + self.weights / 2
 
-    def numbers_of(self, words: Iterable[str]) -> Array:
-        known = self._vocabulary.words.numbers
-        return np.array([known.get(word, 0) for word in words], np.intp)
+    def rows(self, words: list[str]) -> Array:
+        return np.array([self.words.get(word, 0) for word in words], np.intp)
 
-    def against(self, *wanted: Array) -> tuple[Floats, Floats, Array]:
-        """Strengths from 0 to 1, query words by index words; those words' cosines with the whole
-        query; and the column of each index word, which is 0 for those not `wanted`."""
-        marked = np.zeros(len(self._vocabulary.codes), bool)
-        marked[0] = True
-        for words in wanted:
-            marked[words] = True
-        present, column = np.flatnonzero(marked), np.zeros(len(marked), np.intp)
-        column[present] = np.arange(len(present))
-        codes, to_unit = self._vocabulary.codes[present], self._vocabulary.to_unit[present]
-        asked = np.vstack([self.directions, np.zeros(DIMENSIONS, np.float32)])
-        asked[-1, :TOPIC] = self.topic
-        cosines = np.ascontiguousarray((codes.astype(np.float32) @ asked.T).T) * to_unit
-        strengths = from_cosines(cosines[:-1])
-        strengths[:, column[self.numbers_of(LINKING_WORDS)]] = 0
-        for row, word in enumerate(self.words):
-            if word in LINKING_WORDS:
-                strengths[row] = 0
-            if word in _AGREEING:
-                strengths[row, column[self.numbers_of(_AGREEING[word])]] = _SAME_RELATION
-            strengths[row, column[self.known[row].kinds]] = KIND_OF
-        strengths[np.arange(len(self.words)), column[self.numbers]] = 1
-        strengths[0] = strengths[:, 0] = 0
-        return strengths, cosines[-1], column
+    def convincing(self, spelling: str) -> tuple[Array, Flags]:
+        """The words of the index that match this one, as numbers and as marks."""
+        if spelling not in self._convincing:
+            word, marked = self.known[self.words[spelling]], np.zeros(self._size + 1, bool)
+            marked[numbers := word.matches[word.strengths >= CONVINCING]] = True
+            self._convincing[spelling] = numbers, marked
+        return self._convincing[spelling]
+
+    @cached_property
+    def table(self) -> tuple[Floats, Array]:
+        """Strengths from 0 to 1 for each of `words`; and for each word of the index its column
+        there, which is 0 if it is related to none of them."""
+        matches = np.concatenate([word.matches for word in self.known])
+        columns = np.zeros(self._size, np.int32)
+        columns[matches] = np.arange(1, len(matches) + 1)
+        rows = np.arange(len(self.known)).repeat([len(word.matches) for word in self.known])
+        strengths = np.zeros((len(self.known), len(matches) + 1), np.float32)
+        strengths[rows, columns[matches]] = np.concatenate([word.strengths for word in self.known])
+        return strengths, columns

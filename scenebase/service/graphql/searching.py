@@ -1,14 +1,18 @@
 """Queries that search: ranked hits, pattern matches and synsets."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import strawberry
 from strawberry import Parent
+from strawberry.types.nodes import Selection
 
+from scenebase import schema
 from scenebase.lexicon import wordnet
-from scenebase.service.graphql.browsing import FieldValue
+from scenebase.retrieval import results
+from scenebase.service.graphql.anchors import Words
 from scenebase.service.graphql.context import Info
+from scenebase.service.graphql.fields import FieldValue, conditions_of
 from scenebase.service.graphql.paging import PAGE, Connection, connection
 from scenebase.service.graphql.types import Box, Document, Graph, document_named, returns
 
@@ -16,14 +20,7 @@ if TYPE_CHECKING:
     from scenebase.library.search.searcher import Searcher
 
 _MOST_EXAMPLES = 24
-
-
-@strawberry.type(description="Characters `start` up to `end` of the text whose `ref` is `text`.")
-class Words:
-    text: str
-    start: int
-    end: int
-    content: str
+Answer = TypeVar("Answer", results.Results, results.Matches)
 
 
 @strawberry.type(description="A node that a search or a pattern found.")
@@ -32,7 +29,7 @@ class FoundNode:
     source: str = strawberry.field(description="Its dataset or run, or `(parsed)`.")
     graph: str | None = strawberry.field(description="Its graph's key; null for `(parsed)`.")
     index: int = strawberry.field(description="Its position in that graph, from 0.")
-    boxes: list[Box] = strawberry.field(description="Its own, or else its region phrase's.")
+    boxes: list[Box] = strawberry.field(description="Its own, or else those that it borrows.")
     words: list[Words]
 
 
@@ -55,7 +52,7 @@ class InDocument:
 
     @returns(Document | None)
     @staticmethod
-    def document(found: Parent[Any], info: Info) -> Any:
+    def document(found: Parent[results.Hit], info: Info) -> schema.Document | None:
         return document_named(info, found.key)
 
     @classmethod
@@ -65,19 +62,25 @@ class InDocument:
 
 @strawberry.type
 class Hit(InDocument):
-    score: float = strawberry.field(description="Comparable only within one query.")
+    score: float = strawberry.field(description="From 1 to 0; comparable only within one query.")
+    is_match: bool = strawberry.field(description="False if it is only among the nearest.")
     missed: list[list[str]] = strawberry.field(description="The query's other tuples.")
 
     @returns(list[TupleMatch])
     @staticmethod
-    def matches(hit: Parent[Any], info: Info) -> Any:
+    def matches(hit: Parent[results.Hit], info: Info) -> list[results.TupleMatch]:
         return info.context.spend(hit.matches)
+
+    @returns(list[TupleMatch], "Words that no match accounts for, with the document's nearest.")
+    @staticmethod
+    def related(hit: Parent[results.Hit], info: Info) -> list[results.TupleMatch]:
+        return info.context.spend(hit.related)
 
 
 @strawberry.type
 class NodeBinding:
     name: str = strawberry.field(description="What the pattern calls the node.")
-    node: Any = returns(FoundNode)
+    node: results.FoundNode = returns(FoundNode)
 
 
 @strawberry.type
@@ -90,12 +93,12 @@ class LabelBinding:
 class Match(InDocument):
     @strawberry.field
     @staticmethod
-    def bindings(match: Parent[Any], info: Info) -> list[NodeBinding]:
+    def bindings(match: Parent[results.Match], info: Info) -> list[NodeBinding]:
         return info.context.spend([NodeBinding(name=n, node=v) for n, v in match.nodes.items()])
 
     @strawberry.field(description="Variables that stand for an edge's label or an attribute.")
     @staticmethod
-    def labels(match: Parent[Any]) -> list[LabelBinding]:
+    def labels(match: Parent[results.Match]) -> list[LabelBinding]:
         return [LabelBinding(name=name, value=value) for name, value in match.labels.items()]
 
 
@@ -103,6 +106,7 @@ class Match(InDocument):
 class FacetValue:
     value: str
     count: int
+    pattern: str = strawberry.field(description="The pattern that has just these matches.")
 
 
 @strawberry.type
@@ -159,7 +163,7 @@ class Synset:
         return [self.uses.synset(id) for id in info.context.spend(wordnet.hyponyms(self.id))]
 
     @returns(list[Document], f"The documents that use it most; {_MOST_EXAMPLES} at most.")
-    def examples(self, info: Info, first: int = 3) -> Any:
+    def examples(self, info: Info, first: int = 3) -> list[schema.Document]:
         keys = info.context.spend(self.uses.examples(info, self.id, max(first, 0)))
         return [document for key in keys if (document := document_named(info, key))]
 
@@ -171,12 +175,31 @@ class SearchFilter:
     split: str | None = None
     kind: str | None = strawberry.field(default=None, description="image or recipe")
     fields: list[FieldValue] | None = None
+    where: list[str] | None = strawberry.field(
+        default=None, description="Conditions on fields, such as `year=2016..2018`."
+    )
     documents: list[str] | None = strawberry.field(default=None, description="Documents' keys.")
+    parsed: bool = strawberry.field(
+        default=True, description="False keeps patterns and counts to the stored graphs."
+    )
 
 
-@strawberry.type(description="A page of hits, best first.")
+@strawberry.type
+class Respelling:
+    written: str
+    searched: str
+
+
+@strawberry.type(description="A page of hits: the matches, and then the nearest others.")
 class SearchConnection(Connection[Hit]):
-    parsed: Any = returns(Graph, "The query as it was parsed.")
+    parsed: schema.Graph = returns(Graph, "The query as it was parsed.")
+    match_count: int = strawberry.field(description="On all pages together.")
+    match_count_exact: bool = strawberry.field(description="False if that is an estimate.")
+    tuples: list[list[str]] = strawberry.field(
+        description='What a match must have. `["no", "hat"]` is a thing that it must not.'
+    )
+    pattern: str = strawberry.field(description="The same for `match`, or empty if too large.")
+    respelt: list[Respelling] = strawberry.field(description="Words that were taken for slips.")
 
 
 @strawberry.type(description="A page of matches, in the order of their documents' keys.")
@@ -189,24 +212,28 @@ class MatchConnection(Connection[Match]):
 
 def _finder(info: Info, given: SearchFilter | None) -> "Searcher":
     given = given or SearchFilter()
-    for listed in (given.documents, given.fields):
-        info.context.limits.check("page_size", len(listed or ()))
-    fields = {each.name: each.value for each in given.fields or ()}
-    filters: dict[str, Any] = vars(given) | {"fields": fields}
-    return info.context.library.finder(info.context.snapshot, **filters)
+    info.context.limits.check("page_size", len(given.documents or ()))
+    return info.context.reader.finder(
+        dataset=given.dataset,
+        run=given.run,
+        split=given.split,
+        kind=given.kind,
+        fields=conditions_of(info, given.fields, given.where),
+        documents=given.documents,
+        parsed=given.parsed,
+    )
 
 
 def _paged(
-    info: Info, first: int, after: str | None, find: Callable[[int, int], tuple[Any, list[Any]]]
-) -> tuple[Connection[Any], Any]:
-    """`find(offset, count)` runs once, and gives the whole answer and its items."""
-    answers = []
+    info: Info, first: int, after: str | None, find: Callable[[int, int], Answer]
+) -> tuple[Connection[Any], Answer]:
+    """`find(offset, count)` runs once."""
+    answers: list[Answer] = []
 
-    def read(start: int, limit: int) -> list[tuple[int, Any]]:
-        answer, items = find(start, limit)
-        answers.append(answer)
-        info.context.expect(item.key for item in items)
-        return list(enumerate(items, start + 1))
+    def read(start: int, limit: int) -> list[tuple[int, results.Hit | results.Match]]:
+        answers.append(find(start, limit))
+        info.context.expect(item.key for item in answers[0])
+        return list(enumerate(answers[0], start + 1))
 
     page = connection(info, first, after, read, lambda: answers[0].total)
     page.read()
@@ -217,7 +244,8 @@ def _paged(
 class SearchingQuery:
     @strawberry.field(
         description="Rank documents by a `text`, by a `graph` in FACTUAL's notation, or by being "
-        "`like` the document with that key."
+        "`like` the document with that key. Without `nearest`, or with a field to `sort` by, only "
+        "the matches are listed."
     )
     def search(
         self,
@@ -226,20 +254,39 @@ class SearchingQuery:
         graph: str | None = None,
         like: str | None = None,
         filter: SearchFilter | None = None,
+        nearest: bool = True,
+        sort: str | None = None,
+        descending: bool = False,
         first: int = PAGE,
         after: str | None = None,
     ) -> SearchConnection:
         finder = _finder(info, filter)
-        explain = _asks_for(info.selected_fields, {"matches", "missed"})
+        explain = _asks_for(info.selected_fields, {"matches", "missed", "related"})
 
-        def find(offset: int, count: int) -> tuple[Any, list[Any]]:
-            found = finder.search(
-                text, count, graph=graph, like=like, offset=offset, explain=explain
+        def find(offset: int, count: int) -> results.Results:
+            return finder.search(
+                text,
+                count,
+                graph=graph,
+                like=like,
+                offset=offset,
+                explain=explain,
+                nearest=nearest,
+                sort=sort,
+                descending=descending,
             )
-            return found, found.hits
 
-        page, results = _paged(info, first, after, find)
-        return SearchConnection(read=page.read, count=page.count, parsed=results.graph)
+        page, found = _paged(info, first, after, find)
+        return SearchConnection(
+            read=page.read,
+            count=page.count,
+            parsed=found.graph,
+            match_count=found.match_count,
+            match_count_exact=found.match_count_exact,
+            tuples=found.tuples,
+            pattern=found.pattern,
+            respelt=[Respelling(written=a, searched=b) for a, b in found.respelt.items()],
+        )
 
     @strawberry.field(description="Exact matches of a pattern such as `( man , wear , ?x )`.")
     def match(
@@ -251,16 +298,23 @@ class SearchingQuery:
         first: int = PAGE,
         after: str | None = None,
     ) -> MatchConnection:
+        from scenebase.retrieval.patterns.syntax import narrowed
+
         info.context.limits.check("page_size", facet_size)
         finder = _finder(info, filter)
 
-        def find(offset: int, count: int) -> tuple[Any, list[Any]]:
-            found = finder.match(pattern, count, offset=offset, facet_size=facet_size)
-            return found, found.matches
+        def find(offset: int, count: int) -> results.Matches:
+            return finder.match(pattern, count, offset=offset, facet_size=facet_size)
 
         page, found = _paged(info, first, after, find)
         facets = [
-            Facet(name=name, values=[FacetValue(value=v, count=n) for v, n in values])
+            Facet(
+                name=name,
+                values=[
+                    FacetValue(value=v, count=n, pattern=narrowed(pattern, name, v))
+                    for v, n in values
+                ],
+            )
             for name, values in found.facets.items()
         ]
         return MatchConnection(
@@ -297,7 +351,7 @@ class SearchingQuery:
         return SynsetUses(_finder(info, filter)).synset(id) if wordnet.find(id) else None
 
 
-def _asks_for(selections: list[Any], names: set[str]) -> bool:
+def _asks_for(selections: Sequence[Selection], names: set[str]) -> bool:
     return any(
         getattr(each, "name", None) in names or _asks_for(each.selections, names)
         for each in selections

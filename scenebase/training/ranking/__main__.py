@@ -1,47 +1,64 @@
-"""`python -m scenebase.training.ranking DATA` rewrites the files in scenebase/retrieval/model."""
+"""`python -m scenebase.training.ranking DATA` rewrites the files that search ships with."""
 
 import random
 from pathlib import Path
 
 import click
-import msgspec
 
-from scenebase.lexicon import cache_folder
-from scenebase.lexicon.word_vectors import SHIPPED_FILE, WordVectors
+from scenebase.lexicon import word_vectors
+from scenebase.lexicon.word_vectors import WordVectors
 from scenebase.parsers import load_parser
+from scenebase.retrieval.index import related
 from scenebase.retrieval.index.parse_cache import ParseCache
-from scenebase.retrieval.index.vectors import MODEL_FOLDER
+from scenebase.retrieval.ranking import model
+from scenebase.support.cache import cache_folder
 from scenebase.training.ranking.corpora import Corpora, read_corpora
-from scenebase.training.ranking.ranker import examples_of, fit_ranker
+from scenebase.training.ranking.ranker import Fitting, examples_of, fit_ranker
+from scenebase.training.ranking.related_words import related_words
 from scenebase.training.ranking.tasks import ranking_tasks
 from scenebase.training.ranking.word_vectors import Settings, Start, starting_vectors, train_vectors
 
-_HELD_CAPTIONS = 2000
+_HELD_CAPTIONS = 4000
 _HELD_PARAGRAPHS = 600
 
 
 @click.command()
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--out", type=click.Path(file_okay=False, path_type=Path), default=MODEL_FOLDER)
-def main(data: Path, out: Path) -> None:
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="A folder for the three files.  [default: their places in the package]",
+)
+def main(data: Path, out: Path | None) -> None:
     """Train search's word vectors and ranker on the corpora in DATA."""
-    corpora, chance = read_corpora(data), random.Random(0)
-    by_picture = corpora.captions, corpora.sentences, corpora.phrases, corpora.facts
-    start = starting_vectors(
-        text for each in by_picture for texts in each.values() for text in texts
-    )
+    corpora = read_corpora(data)
+    uses = corpora.word_uses()
+    start = starting_vectors(uses)
+
+    def place(shipped: Path) -> Path:
+        return out / shipped.name if out else shipped
+
+    if out:
+        out.mkdir(parents=True, exist_ok=True)
+    vectors = vectors_without(set(), start, corpora)
+    vectors.save(place(word_vectors.SHIPPED_FILE))
+    related_words(vectors, uses).save(place(related.SHIPPED_FILE))
     # The ranker must see how the vectors do on new pictures, or it would trust them too much.
+    held = held_out(corpora)
+    vectors = vectors_without(held, start, corpora)
+    parse = ParseCache(cache_folder() / "parses.sqlite", load_parser())
+    examples = [examples_of(task, vectors, parse) for task in ranking_tasks(corpora, held).values()]
+    fit_ranker(examples, Fitting()).save(place(model.SHIPPED_FILE))
+
+
+def held_out(corpora: Corpora) -> set[str]:
+    chance = random.Random(0)
     held = {*chance.sample(sorted(corpora.captions), _HELD_CAPTIONS), *corpora.facts}
     held.update(chance.sample(sorted(corpora.sentences), _HELD_PARAGRAPHS))
-    vectors, parse = _vectors(start, corpora, held), ParseCache(cache_folder(), load_parser())
-    tasks = ranking_tasks(corpora, held)
-    weights = fit_ranker([examples_of(task, vectors, parse) for task in tasks.values()])
-    out.mkdir(parents=True, exist_ok=True)
-    _vectors(start, corpora, set()).save(SHIPPED_FILE)
-    (out / "ranker.json").write_bytes(msgspec.json.format(msgspec.json.encode(weights)) + b"\n")
+    return held | {key for key, phrases in corpora.phrases.items() if len(phrases) > 20}
 
 
-def _vectors(start: Start, corpora: Corpora, held: set[str]) -> WordVectors:
+def vectors_without(held: set[str], start: Start, corpora: Corpora) -> WordVectors:
     flickr = [texts for key, texts in corpora.captions.items() if key not in held]
     kinds = corpora.sentences, corpora.phrases, corpora.facts
     keys = sorted({key for each in kinds for key in each} - held)

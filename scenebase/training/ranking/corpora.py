@@ -1,12 +1,13 @@
 """Descriptions of pictures to learn from. No picture of the exclusion list is among them."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from scenebase.loaders import read
+from scenebase.retrieval.index.analyzer import terms
 from scenebase.schema import Document, Graph
 from scenebase.training.exclusions import excluded_documents
 
@@ -27,6 +28,11 @@ class Corpora(NamedTuple):
     """The attributes and relations of Visual Genome's and GQA's graphs, as phrases."""
     graphs: list[Graph]
     """FACTUAL's training graphs."""
+
+    def word_uses(self) -> Counter[str]:
+        kinds = self.captions, self.sentences, self.phrases, self.facts
+        texts = (text for kind in kinds for each in kind.values() for text in each)
+        return Counter(word for text in texts for word in terms(text))
 
 
 def read_corpora(data: Path) -> Corpora:

@@ -10,6 +10,7 @@ from scenebase.training.ranking.corpora import ByPicture, Corpora
 
 _SYMMETRIC = ("near", "next to", "beside", "by", "with", "and")
 _QUERIES = 1500
+_PICTURES = 8000
 
 
 class Task(NamedTuple):
@@ -26,16 +27,20 @@ def ranking_tasks(corpora: Corpora, unseen: Collection[str], seed: int = 0) -> d
     """Answers are among the `unseen` pictures, which the word vectors were not trained on."""
     chance = random.Random(seed)
     captions = {key: chance.sample(texts, len(texts)) for key, texts in corpora.captions.items()}
-    keys = sorted(captions, key=lambda key: key not in unseen)[:8000]
+    keys = sorted(captions, key=lambda key: key not in unseen)[:_PICTURES]
     asked = [key for key in keys if key in unseen]
+    single = [described(key, captions[key][1:2]) for key in keys]
     return {
         "a caption finds the others": Task(
             [described(key, captions[key][1:]) for key in keys],
             [(captions[key][0], key) for key in asked],
         ),
-        "three captions find one": Task(
-            [described(key, captions[key][1:2]) for key in keys],
-            [(" ".join(captions[key][2:]), key) for key in asked[: _QUERIES // 3]],
+        "captions find one": Task(
+            single,
+            [
+                (" ".join(captions[key][2 : 3 + at % 3]), key)
+                for at, key in enumerate(asked[:_QUERIES])
+            ],
         ),
         "a paragraph finds phrases": _paragraph_task(corpora, unseen, chance),
         "phrases find facts": _fact_task(corpora, unseen, chance),
@@ -56,18 +61,17 @@ def _paragraph_task(corpora: Corpora, unseen: Collection[str], chance: random.Ra
 
 
 def _fact_task(corpora: Corpora, unseen: Collection[str], chance: random.Random) -> Task:
-    """Region phrases, strung into a paragraph, look for a few facts of the picture's graph."""
+    """Region phrases, strung into a paragraph, look for a few facts or other phrases."""
     task = Task([], [])
+    rich = {key for key, phrases in corpora.phrases.items() if key in unseen and len(phrases) > 20}
     others: ByPicture = {**corpora.phrases, **corpora.facts}
     for key, facts in others.items():
         if len(facts) > 2:
-            task.documents.append(
-                described(key, chance.sample(facts, min(len(facts), chance.randint(3, 12))))
-            )
-    for key in sorted(corpora.facts):
-        if key in unseen and len(phrases := corpora.phrases.get(key, [])) > 20:
-            for _ in range(4):
-                chosen = chance.sample(phrases, chance.randint(3, 12))
+            shown = chance.sample(facts, min(len(facts), chance.randint(3, 12)))
+            task.documents.append(described(key, shown))
+            phrases = [each for each in corpora.phrases.get(key, []) if each not in shown]
+            for _ in range(4 * (key in rich)):
+                chosen = chance.sample(phrases, min(len(phrases), chance.randint(2, 14)))
                 task.queries.append((". ".join(p.strip(" .").capitalize() for p in chosen), key))
     return task
 

@@ -3,10 +3,11 @@
 import { form, h, tabs } from "../../core/dom.js";
 import { changed, go, href } from "../../core/route.js";
 import { later } from "../../core/states.js";
-import { filterOf, filters } from "./filters.js";
+import { fieldPanel } from "./fields.js";
+import { filters, narrowing } from "./filters.js";
 import { patternHelp, patternResults } from "./patterns.js";
 import { browsed, rankedResults } from "./results.js";
-import { suggesting } from "./suggestions.js";
+import { suggestions } from "./suggestions.js";
 
 const MODES = [
   ["", "Description"],
@@ -14,7 +15,7 @@ const MODES = [
 ];
 
 export function render(params) {
-  const isPattern = params.mode === "pattern";
+  const isPattern = params.mode === "pattern" && !params.like;
   const input = h("input", {
     name: "q",
     type: "search",
@@ -28,24 +29,34 @@ export function render(params) {
     autocomplete: "off",
     spellcheck: "false",
   });
-  const search = ({ q }) => go(changed({ q: q.trim(), like: null, after: null }));
-  const switchTo = (mode) => go(href("search", { mode, dataset: params.dataset, run: params.run }));
+  const mode = isPattern ? "pattern" : "";
+  // Whatever has been typed goes along, so that choosing a filter does not erase it.
+  const narrow = (changes) => {
+    const q = input.value.trim();
+    go(changed({ mode, q, like: q ? null : params.like, after: null, ...changes }));
+  };
+  const switchTo = (other) => other !== mode && go(href("search", { mode: other, ...narrowing(params) }));
   const results = !params.q && !params.like ? browsed : isPattern ? patternResults : rankedResults;
   return [
     h("h1.unseen", "Search"),
     h(
       "div.query",
       { role: "search" },
-      form(
-        "form",
-        search,
-        tabs("Search by", MODES, isPattern ? "pattern" : "", switchTo),
-        suggesting(input, isPattern),
-        h("button.primary", "Search"),
+      h(
+        "div.asking",
+        form(
+          "form",
+          () => narrow({ like: null }),
+          tabs("Search by", MODES, mode, switchTo),
+          input,
+          h("button.primary", "Search"),
+        ),
+        later(() => filters(params, narrow), "div.filters"),
+        suggestions(input, isPattern),
       ),
-      later(() => filters(params), "div.filters"),
+      fieldPanel(params, narrow),
       isPattern && patternHelp(!params.q),
     ),
-    later(() => results(params, filterOf(params))),
+    later(() => results(params)),
   ];
 }

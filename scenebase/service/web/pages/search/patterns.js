@@ -5,20 +5,22 @@ import { h } from "../../core/dom.js";
 import { counted } from "../../core/format.js";
 import { changed } from "../../core/route.js";
 import { empty } from "../../core/states.js";
-import { CARD, card } from "../../parts/cards.js";
+import { CARD } from "../../parts/cards.js";
 import { countBars } from "../../parts/charts.js";
 import { BOX } from "../../parts/fields.js";
 import { PAGE_INFO, cursor, pager } from "../../parts/pager.js";
+import { searchFilterOf } from "./filters.js";
+import { foundCard } from "./hits.js";
 
 const MATCHES = 36;
 const MATCH = `query ($pattern: String!, $filter: SearchFilter, $after: String) {
   match(pattern: $pattern, filter: $filter, first: ${MATCHES}, after: $after) {
     totalCount documentCount ${PAGE_INFO}
-    facets { name values { value count } }
+    facets { name values { value count pattern } }
     nodes {
       document { ${CARD} }
       labels { name value }
-      bindings { name node { name boxes { ${BOX} } words { text start end } } }
+      bindings { name node { name graph boxes { ${BOX} } words { text start end } } }
     }
   }
 }`;
@@ -46,7 +48,8 @@ export function patternHelp(open) {
   );
 }
 
-export async function patternResults(params, filter) {
+export async function patternResults(params) {
+  const filter = searchFilterOf(params);
   const { match } = await ask(MATCH, { pattern: params.q, filter, after: cursor(params) });
   if (!match.totalCount) {
     return empty(
@@ -70,34 +73,25 @@ export async function patternResults(params, filter) {
         h(
           "aside",
           { "aria-label": "Facets" },
-          facets.map((each) => facet(each, params.q)),
+          facets.map(facet),
         ),
-      h("div.cards", [...byDocument.values()].map(matchesCard)),
+      h("div.cards", [...byDocument.values()].map((each) => matchesCard(each, params))),
     ),
     pager(params, match.pageInfo),
   ];
 }
 
-function facet({ name, values }, pattern) {
-  const row = ({ value, count }) => {
-    const q = narrowed(pattern, name, value);
-    return { label: value, count, href: q !== pattern && withPattern(q) };
-  };
+function facet({ name, values }) {
+  const row = ({ value, count, pattern }) => ({
+    label: value,
+    count,
+    href: withPattern(pattern),
+  });
   return h("section", h("h2.code", name), countBars(values.map(row)));
 }
 
-/** The pattern with one of its nodes or variables held to a value. */
-function narrowed(pattern, name, value) {
-  if (/[(),|=]/.test(value)) return pattern;
-  return pattern.replace(/[^(),]+/g, (part) => {
-    const written = part.trim().toLowerCase();
-    if (written.split("=")[0].trim() !== name) return part;
-    return name.startsWith("?") ? ` ${name}=${value} ` : ` ${value} `;
-  });
-}
-
 /** All of a page's matches in one document. */
-function matchesCard(matches) {
+function matchesCard(matches, params) {
   const bound = matches.flatMap(({ bindings }, at) => bindings.map(({ node }) => [node, at]));
   const boxes = bound.flatMap(([node, at]) =>
     node.boxes.map((box) => ({ ...box, label: node.name, nodes: [at] })),
@@ -111,5 +105,6 @@ function matchesCard(matches) {
     ];
     return h("span.tuple", { "data-node": at }, values.map(part));
   };
-  return card(matches[0].document, { boxes, words, details: h("p.chips", matches.map(chip)) });
+  const [nodes, details] = [bound.map(([node]) => node), h("p.chips", matches.map(chip))];
+  return foundCard(matches[0].document, params, { boxes, words, details, nodes });
 }

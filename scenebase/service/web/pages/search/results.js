@@ -5,94 +5,129 @@ import { h } from "../../core/dom.js";
 import { counted } from "../../core/format.js";
 import { changed, href } from "../../core/route.js";
 import { empty } from "../../core/states.js";
-import { CARD, CARDS, browse, card } from "../../parts/cards.js";
+import { CARD, CARDS, browse } from "../../parts/cards.js";
 import { BOX } from "../../parts/fields.js";
 import { PAGE_INFO, cursor, pager } from "../../parts/pager.js";
 import { tuple } from "../../parts/tuples.js";
+import { filterOf, searchFilterOf } from "./filters.js";
+import { foundCard } from "./hits.js";
 
 const MOST_CHIPS = 3;
-const SEARCH = `query ($text: String, $graph: String, $like: String, $filter: SearchFilter, $after: String) {
-  search(text: $text, graph: $graph, like: $like, filter: $filter, first: ${CARDS}, after: $after) {
-    totalCount ${PAGE_INFO}
-    parsed {
-      notation
-      nodes { name negated attributes { name } }
-      edges { label subject { name } object { name } }
-    }
-    nodes {
-      missed document { ${CARD} }
-      matches { tuple found words { text start end } nodes { name boxes { ${BOX} } } }
-    }
+const FOUND = `tuple found words { text start end } nodes { name graph boxes { ${BOX} } }`;
+const SEARCH = `query (
+  $text: String, $graph: String, $like: String, $filter: SearchFilter, $after: String,
+  $nearest: Boolean!, $sort: String, $descending: Boolean!
+) {
+  search(
+    text: $text, graph: $graph, like: $like, filter: $filter, first: ${CARDS}, after: $after,
+    nearest: $nearest, sort: $sort, descending: $descending
+  ) {
+    totalCount matchCount matchCountExact tuples pattern respelt { written searched } ${PAGE_INFO}
+    nodes { isMatch missed document { ${CARD} } matches { ${FOUND} } related { ${FOUND} } }
   }
 }`;
+// Facts in FACTUAL's notation, and nothing else: "(old) red car" is a description.
+const GRAPH = /^(?:[\s,]*\((?:\s*[^(),\s][^(),]*,){0,2}\s*[^(),\s][^(),]*\))+[\s,]*$/;
 
-export async function rankedResults(params, filter) {
-  const { like, q } = params;
-  const by = like ? { like } : q.startsWith("(") ? { graph: q } : { text: q };
-  const { search } = await ask(SEARCH, { ...by, filter, after: cursor(params) });
+const orderOf = ({ sort, descending }) => ({ sort, descending: Boolean(descending) });
+
+export async function rankedResults(params) {
+  const { like, q, exact } = params;
+  const by = like ? { like } : GRAPH.test(q) ? { graph: q } : { text: q };
+  const { search } = await ask(SEARCH, {
+    ...by,
+    ...orderOf(like ? {} : params),
+    filter: searchFilterOf(params),
+    nearest: Boolean(like || !exact),
+    after: cursor(params),
+  });
   const hits = search.nodes.filter((hit) => hit.document);
-  const asPattern = changed({ mode: "pattern", q: search.parsed.notation, after: null });
-  return [
+  const grid = (some) =>
+    some.length > 0 &&
     h(
-      "div.summary",
-      like
-        ? h("p", "Like ", h("a", { href: href("document", { key: like }) }, like))
-        : h("p.chips", h("span.muted", "Read as"), parsedTuples(search.parsed)),
-      h(
-        "p.muted",
-        { role: "status" },
-        counted(search.totalCount, "document"),
-        !like &&
-          search.parsed.notation && [" · ", h("a", { href: asPattern }, "Exact matches only")],
-      ),
-    ),
-    hits.length
-      ? h("div.cards", hits.map(hitCard))
-      : empty("Nothing was found", "Try other words, or fewer filters."),
+      "div.cards",
+      some.map((hit) => hitCard(hit, params)),
+    );
+  const nearest = like ? [] : hits.filter((hit) => !hit.isMatch);
+  return [
+    like ? likeSummary(search, like) : summary(search, params),
+    grid(hits.filter((hit) => !nearest.includes(hit))),
+    nearest.length > 0 && h("h2.nearest", search.matchCount ? "Nearest" : "Nothing matches; nearest"),
+    grid(nearest),
+    !hits.length && empty("Nothing was found", "Try other words, or fewer filters."),
     pager(params, search.pageInfo),
   ];
 }
 
-function parsedTuples({ nodes, edges }) {
-  const chips = [
-    ...nodes.map(({ name, negated }) => [negated ? `no ${name}` : name]),
-    ...nodes.flatMap(({ name, attributes }) => attributes.map((each) => [name, each.name])),
-    ...edges.map(({ subject, label, object }) => [subject.name, label, object.name]),
-  ];
-  return chips.length ? chips.map((parts) => tuple(parts)) : "words alone";
+function likeSummary({ totalCount }, key) {
+  return h(
+    "div.summary",
+    h("p", "Like ", h("a", { href: href("document", { key }) }, key)),
+    h("p.muted", { role: "status" }, counted(totalCount, "document")),
+  );
 }
 
-function hitCard({ document, matches, missed }) {
-  const boxes = matches.flatMap(({ nodes }, at) =>
+function summary({ matchCount, matchCountExact, totalCount, tuples, pattern, respelt }, params) {
+  const link = (label, changes) => [" · ", h("a", { href: changed({ ...changes, after: null }) }, label)];
+  return h(
+    "div.summary",
+    h(
+      "p.chips",
+      h("span.muted", "Read as"),
+      firstFew(outermost(tuples).map((parts) => chip(parts)), "", 12),
+      respelt.map(({ written, searched }) => h("span.muted", `“${searched}” for “${written}”`)),
+    ),
+    h(
+      "p.muted",
+      { role: "status" },
+      `${matchCountExact ? "" : "About "}${counted(matchCount, "match", "matches")}`,
+      params.exact && link("Show the nearest too", { exact: null }),
+      matchCount > 0 && matchCount < totalCount && link("Exact matches only", { exact: "yes" }),
+      pattern && link("As a pattern", { mode: "pattern", q: pattern, exact: null }),
+    ),
+  );
+}
+
+/** An object goes without saying where a longer tuple names it. */
+function outermost(tuples) {
+  const named = new Set(tuples.flatMap((each) => (each.length > 1 ? [each[0], each[2]] : [])));
+  return tuples.filter((parts) => parts.length > 1 || !named.has(parts[0]));
+}
+
+const chip = (parts, ...rest) => tuple(parts[0] === "no" ? [parts[1], "no"] : parts, ...rest);
+
+function hitCard({ document, matches, related, missed }, params) {
+  const all = [...matches, ...related];
+  const boxes = all.flatMap(({ nodes }, at) =>
     nodes.flatMap(({ name, boxes }) => boxes.map((box) => ({ ...box, label: name, nodes: [at] }))),
   );
-  const words = matches.flatMap((match, node) => match.words.map((each) => ({ ...each, node })));
-  // An object goes without saying where a longer tuple names it.
-  const implied = (parts, others) =>
-    parts.length === 1 && others.some((o) => o.length > 1 && [o[0], o[2]].includes(parts[0]));
-  const met = matches.map((match) => match.tuple);
-  const found = matches.flatMap((match, at) =>
-    implied(match.tuple, met)
-      ? []
-      : tuple(match.found, "matched", { "data-node": at, title: `For: ${match.tuple.join(" ")}` }),
+  const words = all.flatMap((match, node) => match.words.map((each) => ({ ...each, node })));
+  const shown = outermost(matches.map((match) => match.tuple));
+  const about = (match) => ({ "data-node": all.indexOf(match), title: `For: ${match.tuple.join(" ")}` });
+  const found = matches
+    .filter((match) => shown.includes(match.tuple))
+    .map((match) => chip(match.found.length ? match.found : match.tuple, "matched", about(match)));
+  const near = related.map((match) => chip(match.found, "related", about(match)));
+  const lacking = missed.map((parts) => chip(parts, "missed"));
+  const details = h(
+    "p.chips",
+    firstFew(found, "matched"),
+    firstFew(near, "related"),
+    firstFew(lacking, "missed"),
   );
-  const lacking = missed.map((parts) => tuple(parts, "missed"));
-  const details = h("p.chips", firstFew(found, "matched"), firstFew(lacking, "missed"));
-  return card(document, { boxes, words, details });
+  return foundCard(document, params, { boxes, words, details, nodes: all.flatMap((m) => m.nodes) });
 }
 
-function firstFew(chips, what) {
-  if (chips.length <= MOST_CHIPS + 1) return chips;
-  const reveal = (event) => event.target.replaceWith(...chips.slice(MOST_CHIPS));
-  const more = h("button.link", { onclick: reveal }, `${chips.length - MOST_CHIPS} more ${what}`);
-  return [chips.slice(0, MOST_CHIPS), more];
+function firstFew(chips, what, most = MOST_CHIPS) {
+  if (chips.length <= most + 1) return chips;
+  const reveal = (event) => event.target.replaceWith(...chips.slice(most));
+  const more = h("button.link", { onclick: reveal }, `${chips.length - most} more ${what}`);
+  return [chips.slice(0, most), more];
 }
 
-export async function browsed(params, filter) {
-  const documents = await browse(
-    filter.run ? { ...filter, dataset: null } : filter,
-    cursor(params),
-  );
+export async function browsed(params) {
+  const filter = filterOf(params);
+  const documents = await browse(filter, cursor(params), orderOf(params));
   if (!documents.totalCount) {
     return Object.values(filter).some(Boolean)
       ? empty("No document passes these filters", h("a", { href: "#/search" }, "Clear them"))
@@ -101,18 +136,15 @@ export async function browsed(params, filter) {
           "Load your files with `scenebase load PATH`, then reload this page.",
         );
   }
+  const order = params.sort ? `by ${params.sort}` : "in load order";
   return [
     h(
       "div.summary",
-      h(
-        "p.muted",
-        { role: "status" },
-        `${counted(documents.totalCount, "document")}, in load order`,
-      ),
+      h("p.muted", { role: "status" }, `${counted(documents.totalCount, "document")}, ${order}`),
     ),
     h(
       "div.cards",
-      documents.nodes.map((document) => card(document, { boxes: document.boxes })),
+      documents.nodes.map((document) => foundCard(document, params, { boxes: document.boxes })),
     ),
     pager(params, documents.pageInfo),
   ];

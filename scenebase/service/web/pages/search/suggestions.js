@@ -6,11 +6,12 @@ import { number } from "../../core/format.js";
 import { changed, go } from "../../core/route.js";
 
 const QUERY = `query ($text: String) {
-  synsets(text: $text, inUse: true, first: 6) { nodes { id pos gloss count } }
+  synsets(text: $text, inUse: true, first: 6) { nodes { id pos lemmas gloss count } }
 }`;
 
-/** In a pattern a chosen synset replaces the word; otherwise it finds its uses. */
-export function suggesting(input, isPattern) {
+/** A chosen synset replaces the word that is being typed. If that is all there is of a
+ * description, it finds the synset's uses. */
+export function suggestions(input, isPattern) {
   const list = h("ul.suggestions", { id: "suggestions", role: "listbox", "aria-label": "Synsets" });
   let [found, active] = [[], -1];
   const typed = () =>
@@ -39,11 +40,13 @@ export function suggesting(input, isPattern) {
     input.setAttribute("aria-activedescendant", at < 0 ? "" : `suggestion-${at}`);
   }
 
-  function choose({ id, pos }) {
-    const end = input.selectionStart;
-    if (isPattern) input.setRangeText(id, end - (typed()?.length ?? 0), end, "end");
-    else {
-      const q = { n: `( ${id}+ )`, v: `( ?x , ${id}+ , ?y )`, r: `( ?x , ${id} , ?y )` }[pos];
+  function choose({ id, pos, lemmas }) {
+    const [word, caret] = [typed() ?? "", input.selectionStart];
+    if (isPattern || input.value.trim() !== word) {
+      const end = caret + input.value.slice(caret).match(/^\p{L}*/u)[0].length;
+      input.setRangeText(isPattern ? id : lemmas[0], caret - word.length, end, "end");
+    } else {
+      const q = { n: `( ~${id}+ )`, v: `( ?x , ${id}+ , ?y )`, r: `( ?x , ${id} , ?y )` }[pos];
       go(changed({ mode: "pattern", q: q ?? `( ?x , is , ${id} )`, like: null, after: null }));
     }
     show([]);
@@ -73,5 +76,5 @@ export function suggesting(input, isPattern) {
   });
   Object.assign(input, { role: "combobox", ariaAutoComplete: "list", ariaExpanded: "false" });
   input.setAttribute("aria-controls", list.id);
-  return h("div.suggesting", input, list);
+  return list;
 }
