@@ -83,9 +83,9 @@ def test_database_queries_do_not_grow_with_the_page(library, graphql, monkeypatc
     put_graphs(library)
     put_pets(library)
     library.prepare_search()
-    reads, read = [], library.store.engine.read
+    reads, read = [], library.store.engine.select
     monkeypatch.setattr(
-        library.store.engine, "read", lambda *a, **k: reads.append(1) or read(*a, **k)
+        library.store.engine, "select", lambda *a, **k: reads.append(1) or read(*a, **k)
     )
     for query in (SEARCH, MATCH, SYNSETS):
         counts = []

@@ -65,7 +65,7 @@ class Reader:
             yield from self.snapshot.whole(selection)
             return
         sources = [s.name for s in self._sources if s.name not in runs or s.name == self._run]
-        for batch in batched(self.snapshot.whole(selection) if sources else (), _KEYS_AT_ONCE):
+        for batch in batched(self.snapshot.whole(selection, sources), _KEYS_AT_ONCE):
             bare = [d.key for d in batch if not self._run and self.coverage.lacks_description(d)]
             fuller = {d.key: d for d in self.snapshot.whole(Filter(keys=bare))} if bare else {}
             yield from (fuller.get(document.key, document) for document in batch)

@@ -27,7 +27,7 @@ def sweep(store: Store) -> None:
         return
     with suppress(Timeout), cache.lock.acquire(_WAIT_SECONDS):
         snapshot, swept = store.snapshot(), cache.swept()
-        removed = None if swept is None else snapshot.changed_since(swept)
+        removed = None if swept is None else snapshot.changed_since(swept, removals=True)
         if removed is None:
             shutil.rmtree(cache.folder)
         elif removed:
