@@ -13,7 +13,9 @@ from strawberry import Parent
 from strawberry.scalars import JSON
 
 from scenebase import schema
+from scenebase.retrieval import results
 from scenebase.schema.notation import format_graph
+from scenebase.service.graphql.anchors import Words, node_anchors
 from scenebase.service.graphql.context import Info
 from scenebase.service.pictures import picture_address, picture_size
 
@@ -80,6 +82,16 @@ class Box:
         return box.state if isinstance(box, schema.LinkedBox) else None
 
 
+@strawberry.type(description="Where a node is in its document.")
+class Anchors:
+    boxes: list[Box] = strawberry.field(
+        description="Its own; in a graph without boxes, its phrase's region, or else those of its "
+        "mention or of its namesakes in the image."
+    )
+    lender: str | None = strawberry.field(description="The source of borrowed boxes.")
+    words: list[Words] = strawberry.field(description="By its spans, or else by its name.")
+
+
 @strawberry.type
 class Attribute:
     name: str
@@ -117,6 +129,11 @@ class Node:
     @staticmethod
     def spans(placed: Parent[PlacedNode], info: Info) -> list[schema.Span]:
         return info.context.spend(placed.node.spans)
+
+    @returns(Anchors, "For a graph that is not stored, `text` is the key of the text it describes.")
+    @staticmethod
+    def anchors(placed: Parent[PlacedNode], info: Info, text: str | None = None) -> results.Anchors:
+        return node_anchors(info, placed.graph, placed.index, text)
 
 
 @strawberry.type(description="In syntax and flow graphs it runs from a dependent to its head.")
