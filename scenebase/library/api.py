@@ -13,6 +13,7 @@ from scenebase.library.exporting import Exporting
 from scenebase.library.given_runs import GivenRuns
 from scenebase.library.loading import Loading
 from scenebase.library.looking import Looking
+from scenebase.library.pictures import Pictures
 from scenebase.library.recipes import Recipes
 from scenebase.library.scoring.api import Scoring
 from scenebase.library.search.api import Searching
@@ -34,6 +35,7 @@ class Library(
     Looking,
     GivenRuns,
     Tables,
+    Pictures,
     Scoring,
     Searching,
     Training,

@@ -54,7 +54,9 @@ def test_the_other_pages_queries_run(tmp_path):
         run_queries(library, [page for page in PAGES if page.name != "graphql.md"])
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", DOCS / "python.md"], ids=lambda p: p.name)
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", DOCS / "python.md", DOCS / "tables.md"], ids=lambda p: p.name
+)
 def test_the_python_examples_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "examples").symlink_to(EXAMPLES)

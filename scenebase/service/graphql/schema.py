@@ -19,6 +19,7 @@ from scenebase.service.graphql.annotating import AnnotatingMutation, AnnotatingQ
 from scenebase.service.graphql.attachments import AttachmentQuery
 from scenebase.service.graphql.browsing import BrowsingQuery
 from scenebase.service.graphql.context import Context
+from scenebase.service.graphql.documents import DocumentsMutation
 from scenebase.service.graphql.editing import EditingMutation
 from scenebase.service.graphql.executor import Executor
 from scenebase.service.graphql.looking import LookingQuery
@@ -58,7 +59,9 @@ Query = merge_types(
         LookingQuery,
     ),
 )
-Mutation = merge_types("Mutation", (EditingMutation, RunsMutation, AnnotatingMutation))
+Mutation = merge_types(
+    "Mutation", (EditingMutation, DocumentsMutation, RunsMutation, AnnotatingMutation)
+)
 
 
 Answer = dict[str, Any]
