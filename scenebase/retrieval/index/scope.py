@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from scenebase.schema import Document, Graph, Text
-from scenebase.schema.fields import field_text, items_of
+from scenebase.schema.fields import field_text, values_of
 from scenebase.schema.file_names import name_words
 from scenebase.schema.labels import MENTIONS
 
@@ -79,7 +79,7 @@ class Coverage:
             return found
         texts = [Text(words, dataset=FILE_NAME) for words in [name_words(document)] if words]
         texts += [
-            Text(", ".join(map(field_text, items_of(value))), name, FIELDS)
+            Text(", ".join(map(field_text, values_of(value))), name, FIELDS)
             for name, value in document.fields.items()
             if value and name.lower() in _DESCRIBING_FIELDS
         ]
