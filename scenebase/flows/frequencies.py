@@ -10,6 +10,7 @@ from scenebase.flows.graph import Flow
 from scenebase.lexicon import wordnet
 from scenebase.schema import Graph
 from scenebase.schema.labels import short_label
+from scenebase.support.deadline import check_deadline
 
 _TAKEN = ("t", "d", "f-comp")
 
@@ -28,6 +29,7 @@ def count_flows(graphs: Iterable[Graph]) -> Frequencies:
     tags, arcs, pairs = Counter[str](), Counter[str](), Counter[tuple[str, str]]()
     total = 0
     for graph in graphs:
+        check_deadline()
         total += 1
         tags.update(node.tag for node in graph.nodes if node.tag)
         arcs.update(short_label(edge.label) for edge in graph.edges)

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
-from scenebase.schema import Graph
+from scenebase.schema import Edge, Graph
 from scenebase.schema.labels import short_label
 from scenebase.support.lazy import cached_property
 from scenebase.support.traversal import reached
 
 ACTIONS = ("Ac", "Ac2", "Af", "At")
+_DOUBTFUL = 0.1
 _TIMING = ("v-tm", "v")
 _SAME_TOOL = ("t-eq", "t-part-of")
 _NAMING = ("f-eq", "f-part-of", "f-set", *_SAME_TOOL)
@@ -16,35 +17,15 @@ Links = list[list[tuple[int, str]]]
 """For each node, its neighbours with the labels of their arcs."""
 
 
-def components(onward: Sequence[Iterable[int]]) -> list[list[int]]:
-    """Nodes grouped where they lie on one cycle; a group comes before those that it leads to."""
-    finished, seen = [], set()
-    backward: list[list[int]] = [[] for _ in onward]
-    for start in reversed(range(len(onward))):
-        stack = [] if start in seen else [(start, iter(onward[start]))]
-        seen.add(start)
-        while stack:
-            node, rest = stack[-1]
-            if (head := next(rest, None)) is None:
-                finished.append(stack.pop()[0])
-                continue
-            backward[head].append(node)
-            if head not in seen:
-                seen.add(head)
-                stack.append((head, iter(onward[head])))
-    groups = []
-    for start in reversed(finished):
-        if start in seen:
-            groups.append(sorted(reached([start], lambda at: seen.intersection(backward[at]))))
-            seen.difference_update(groups[-1])
-    return groups
-
-
 class Flow:
-    """Nodes are positions in the graph. `ranks` are their places in the text."""
+    """Nodes are positions in the graph. `ranks` are their places in the text, and `listed` the
+    nodes that stand for the lines of an ingredient list."""
 
-    def __init__(self, graph: Graph, ranks: Sequence[int] | None = None) -> None:
+    def __init__(
+        self, graph: Graph, ranks: Sequence[int] | None = None, listed: Iterable[int] = ()
+    ) -> None:
         self.graph = graph
+        self._listed = set(listed)
         self.tags = [node.tag for node in graph.nodes]
         self.ranks = ranks or range(len(graph.nodes))
         self.heads: Links = [[] for _ in graph.nodes]
@@ -55,11 +36,18 @@ class Flow:
             self.dependents[edge.object].append((edge.subject, label))
         self.onward: list[list[int]] = [[] for _ in graph.nodes]
         self.inward: list[list[int]] = [[] for _ in graph.nodes]
-        for node, heads in enumerate(self.heads):
-            for head, label in heads:
-                if self._carries(node, label, head):
-                    self.onward[node].append(head)
-                    self.inward[head].append(node)
+        for edge in graph.edges:
+            node, head = edge.subject, edge.object
+            if not self.is_doubtful(edge) and self._carries(node, short_label(edge.label), head):
+                self.onward[node].append(head)
+                self.inward[head].append(node)
+
+    def is_doubtful(self, edge: Edge) -> bool:
+        """Whether a parser drew it only to join up the graph. A food's only source is believed."""
+        if edge.score is None or edge.score >= _DOUBTFUL:
+            return False
+        sources = [node for node, label in self.dependents[edge.object] if label in _NAMING]
+        return self.tags[edge.object] != "F" or sources != [edge.subject]
 
     def upstream(self, nodes: Iterable[int]) -> list[int]:
         return reached(nodes, self.inward.__getitem__)
@@ -72,12 +60,31 @@ class Flow:
 
     @cached_property
     def groups(self) -> list[list[int]]:
-        return components(self.onward)
+        """The strongly connected components: each after those that flow into it, and otherwise as
+        in the text."""
+        import networkx as nx  # Takes 0.2 s, and patterns do without it.
+
+        whole = nx.empty_graph(len(self.tags), nx.DiGraph)
+        whole.add_edges_from((node, to) for node, own in enumerate(self.onward) for to in own)
+        condensed = nx.condensation(whole)
+        members = {at: self.in_text_order(own) for at, own in condensed.nodes(data="members")}
+        order = nx.lexicographical_topological_sort(
+            condensed, lambda at: self.ranks[members[at][0]]
+        )
+        return [members[at] for at in order]
+
+    def in_flow_order(self, nodes: Iterable[int]) -> list[int]:
+        chosen = set(nodes)
+        return [node for group in self.groups for node in group if node in chosen]
 
     @cached_property
     def ingredients(self) -> set[int]:
-        """The foods that are not another name for earlier food, nor a part or a set of it."""
+        """The lines of the list. Without one, the foods that are not another name for earlier
+        food, nor a part or a set of it."""
+        if self._listed:
+            return self._listed
         foods = [node for node, tag in enumerate(self.tags) if tag == "F"]
+        foods = [food for food in foods if not self.graph.nodes[food].negated]
         fed = set(self.downstream(foods))
         return {food for food in foods if fed.isdisjoint(self._named_by(food))}
 
@@ -107,10 +114,8 @@ class Flow:
             node
             for node, label in self.dependents[mention]
             if label in _NAMING
-            and not (
-                self._group_of[node] == self._group_of[mention]
-                and self.ranks[node] >= self.ranks[mention]
-            )
+            if self.ranks[node] < self.ranks[mention]
+            or self._group_of[node] != self._group_of[mention]
         ]
 
     @cached_property
@@ -118,6 +123,8 @@ class Flow:
         return {node: number for number, group in enumerate(self.groups) for node in group}
 
     def _carries(self, node: int, label: str, head: int) -> bool:
+        if self.tags[node] == "F" and self.graph.nodes[node].negated:
+            return False
         if label in _SAME_TOOL:
             # A pan that is used again is empty if its food has gone elsewhere in the meantime.
             return not any(

@@ -1,10 +1,11 @@
 """A recipe's ingredient lines and steps, from pasted text or from a document's texts."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from scenebase.schema import Text
+from scenebase.schema import Graph, Span, Text
 
 _LINE = re.compile(r"[^\r\n]+")
 _HEADING = re.compile(
@@ -21,6 +22,13 @@ _ENDINGS = tuple(".!?。！？")
 _WRAPPED = 50
 """A line this long that stops in the middle of a sentence goes on in the next."""
 _TITLE_WORDS = 10
+_HEADING_WORDS = 7
+_ANNOUNCING = re.compile(r"(?:make|for|to|prepare|assemble) ", re.IGNORECASE)
+_WAITING = re.compile(
+    r"(?:^|(?<=[.!?:] ))(?:whil(?:e|st)|as) (?![a-z]+ing\b|(?:still )?(?:hot|warm)|soon)"
+    r"[^,.;]{1,80},",
+    re.IGNORECASE,
+)
 
 
 class Passage(NamedTuple):
@@ -35,6 +43,11 @@ class Recipe(NamedTuple):
     ingredients: list[Passage]
     steps: list[Passage]
 
+    def as_text(self) -> str:
+        """As `pasted_recipe` reads it."""
+        lines, steps = ([each.content for each in part] for part in self)
+        return "\n".join(["Ingredients", *lines, "Method", *steps] if lines else steps)
+
 
 def recipe_of(texts: Sequence[Text]) -> Recipe:
     """A lone text that is not a numbered step is taken for a whole recipe."""
@@ -47,11 +60,48 @@ def recipe_of(texts: Sequence[Text]) -> Recipe:
     return Recipe(listed, [Passage(text.content, text.ref) for text in steps])
 
 
+def waiting_clauses(step: str) -> list[range]:
+    """The characters of clauses such as "While the potatoes roast,", whose food stays elsewhere."""
+    return [range(*clause.span()) for clause in _WAITING.finditer(step)]
+
+
+def headings(steps: Sequence[Passage]) -> set[int]:
+    """The positions of steps that only name what follows: "For the icing:", "Make the Sauce"."""
+    punctuated = sum(step.content.endswith(_ENDINGS) for step in steps) >= len(steps) / 3
+    found = set()
+    for at, (content, _, _) in enumerate(steps[:-1]):
+        words = content.split()
+        if len(words) > _HEADING_WORDS or re.search(r"\d|[.!?。]", content):
+            continue
+        titled = all(word[0].isupper() for word in words if len(word) > 3)
+        if content.endswith(":") or (punctuated and (titled or _ANNOUNCING.match(content))):
+            found.add(at)
+    return found
+
+
+def locate(passages: Sequence[Passage], graph: Graph) -> list[int | None]:
+    """For each node, the position of the passage in which its words start."""
+    by_text: dict[str | None, list[int]] = {}
+    for at, passage in enumerate(passages):
+        by_text.setdefault(passage.text, []).append(at)
+
+    def holder(span: Span) -> int | None:
+        own = by_text.get(span.text or graph.text, [])
+        if not (after := bisect_right(own, span.start, key=lambda at: passages[at].start)):
+            return None
+        passage = passages[own[after - 1]]
+        return own[after - 1] if span.start < passage.start + len(passage.content) else None
+
+    return [holder(node.spans[0]) if node.spans else None for node in graph.nodes]
+
+
 def pasted_recipe(content: str, ref: str | None = None) -> Recipe:
     """Each line is a step, but for the title, headings, notes and the list of ingredients."""
     recipe = Recipe([], [])
     section, open_line = None, False
     preamble: list[Passage] = []
+    parts = (_HEADING.match(line[0].rstrip()) for line in _LINE.finditer(content))
+    has_method = any(part and part["steps"] for part in parts)
     for line in _LINE.finditer(content):
         start, end = line.start(), line.start() + len(line[0].rstrip())
         if heading := _HEADING.match(content, start, end):
@@ -64,7 +114,8 @@ def pasted_recipe(content: str, ref: str | None = None) -> Recipe:
         if not passage.content or section == "notes" or _is_subheading(passage.content):
             continue
         steps = recipe.steps if section else preamble
-        if section == "ingredients" and not _is_sentence(passage.content, bool(number)):
+        ends_list = not has_method and _is_sentence(passage.content, bool(number))
+        if section == "ingredients" and not ends_list:
             recipe.ingredients.append(passage)
         elif open_line and passage.content[0].islower() and steps:
             steps[-1] = steps[-1]._replace(content=content[steps[-1].start : end])

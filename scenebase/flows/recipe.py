@@ -1,22 +1,27 @@
 """Questions about a recipe: what went into a thing, what became of it, what waits for what."""
 
-import heapq
 import re
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 
 from msgspec import Struct
 
+from scenebase.flows.containers import Containers
 from scenebase.flows.graph import Flow
-from scenebase.flows.passages import Passage, recipe_of
-from scenebase.schema import Document, Graph, LinkedBox, Node, NotFound, Picture, Text, normalise
+from scenebase.flows.ingredients import read_ingredient
+from scenebase.flows.passages import Passage, locate, recipe_of
+from scenebase.flows.steps import Step, needed_steps, scheduled
+from scenebase.schema import Document, Graph, LinkedBox, NotFound, Picture, Text, normalise
 from scenebase.support.lazy import cached_property
 from scenebase.support.traversal import reached
 
 _KINDS = {"F": "food", "T": "tool", "Ac": "action", "Ac2": "action", "Sf": "state", "Af": "state"}
 _SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s|$)|[。！？]|$)", re.DOTALL)
-_VESSELS = re.compile(r"bowl|pan\b|pot\b|dish|tin\b|tray|skillet|wok|oven|casserole|鍋|ボウル|パン")
+_LEAD_IN = 40
+_DESCRIPTION = re.compile(
+    r"\b(?:(?:the|an?|your) |(?=another ))"
+    r"((?:(?!(?:the|an?|and|or|in|into|on|onto|to|of|with|from|over) )[^\s.;]+ ){1,4})$"
+)
 
 
 class Thing(Struct):
@@ -26,6 +31,41 @@ class Thing(Struct):
     name: str
     tag: str | None
     step: int | None
+    label: str
+    """Its name, and for a tool the words that tell it from others: "large bowl"."""
+    line: int | None
+    """Its position in the ingredient list, from 1."""
+
+
+class Line(Struct):
+    """A line of the ingredient list. A heading, such as "For the sauce:", has no `food`."""
+
+    number: int
+    text: str
+    amount: float | None
+    most: float | None
+    """If the amount is a range, its upper end."""
+    unit: str | None
+    food: str | None
+    preparation: str | None
+    alternatives: list[str]
+    optional: bool
+    steps: list[int]
+    """The steps that take some of it."""
+    index: int | None
+    """Its node."""
+
+
+class Filling(Struct):
+    step: int
+    ingredients: list[Thing]
+
+
+class Vessel(Struct):
+    """A container by its first mention, and what it holds after each step that changes that."""
+
+    tool: Thing
+    fillings: list[Filling]
 
 
 class Contents(Struct):
@@ -44,24 +84,14 @@ class Event(Struct):
     picture: Picture | None
 
 
-class Step(Struct):
-    number: int
-    text: str
-    needs: list[int]
-    """The steps whose results it uses."""
-    stage: int
-    """1 if it needs nothing, and otherwise one more than the latest stage that it needs."""
-    alongside: list[int]
-    """The steps that it neither waits for nor holds up."""
-
-
 def texts_read(document: Document, graph: Graph) -> list[Text]:
     """The text that a graph describes, or all texts of the datasets that its nodes point at."""
-    if own := document.text_of(graph):
-        return [own]
+    texts = document.texts_as_of(graph)
+    if own := [text for text in texts if text.ref == graph.text]:
+        return own
     refs = {span.text for node in graph.nodes for span in node.spans}
-    datasets = {text.dataset for text in document.texts if text.ref in refs}
-    return [text for text in document.texts if text.dataset in datasets]
+    datasets = {text.dataset for text in texts if text.ref in refs}
+    return [text for text in texts if text.dataset in datasets]
 
 
 class RecipeGraph:
@@ -71,44 +101,97 @@ class RecipeGraph:
         self.document, self.graph = document, graph
         texts = texts_read(document, graph)
         numbers = {text.ref: text.step for text in texts}
-        passages = recipe_of(texts).steps
+        self._lines, passages = recipe_of(texts)
         if len(passages) == 1 and not (numbers[passages[0].text or ""] and document.pictures):
             whole = passages[0]
             sentences = _SENTENCE.finditer(whole.content)
             passages = [Passage(s[0], whole.text, whole.start + s.start()) for s in sentences]
             numbers = {}
-        self._passages: dict[str | None, list[tuple[Passage, int]]] = defaultdict(list)
-        for count, passage in enumerate(passages, 1):
-            number = numbers.get(passage.text or "")
-            self._passages[passage.text].append((passage, count if number is None else number))
-        self.step_of = [self._step(node) for node in graph.nodes]
+        self._passages = passages
+        self._numbers = [
+            count if (number := numbers.get(passage.text or "")) is None else number
+            for count, passage in enumerate(passages, 1)
+        ]
+        self._passage_of = locate(passages, graph)
+        self.step_of = [None if at is None else self._numbers[at] for at in self._passage_of]
+        self._line_of = [None if at is None else at + 1 for at in locate(self._lines, graph)]
+        self._line_nodes = self._nodes_of_lines()
         places = [
-            (step or 0, node.spans[0].start if step and node.spans else 0, at)
-            for at, (step, node) in enumerate(zip(self.step_of, graph.nodes, strict=True))
+            (step or 0, node.spans[0].start if step and node.spans else line or 0, at)
+            for at, (step, line, node) in enumerate(
+                zip(self.step_of, self._line_of, graph.nodes, strict=True)
+            )
         ]
         ranks = {place[-1]: rank for rank, place in enumerate(sorted(places))}
-        self.flow = Flow(graph, [ranks[at] for at in range(len(ranks))])
+        self.flow = Flow(graph, [ranks[at] for at in range(len(ranks))], self._line_nodes.values())
 
-    def contents(self, node: int | str | None = None, *, box: str | None = None) -> Contents:
+    def contents(
+        self, node: int | str | None = None, *, box: str | None = None, step: int | None = None
+    ) -> Contents:
         """What went into a node, into what a box shows, or, by default, into the dish.
 
-        A tool holds what its step puts into it. Of several nodes with the same words, the last
-        is meant.
+        A container holds all that is ever put into it, and a box of one what it holds in the box's
+        step. With `step`, the answer is the state after that step. Of several things with the
+        same words, the last is meant, up to `step`.
         """
         flow = self.flow
+        if step is not None and step not in self._numbers:
+            raise NotFound(
+                f"{self.document.key} has no step {step}. It has {len(set(self._numbers))} steps."
+            )
         if box is not None:
             asked = self._nodes_of_box(box)
+            inside = {n for at in asked for n in self._inside(at, step, self.step_of[at])}
         elif node is not None:
-            asked = self._nodes_named(node)[-1:]
+            named = self._nodes_named(node)
+            asked = self._up_to(step, named)[-1:] or named[:1]
+            inside = set(self._inside(asked[0], step))
         else:
-            asked = list(range(len(flow.tags)))
-        inside = flow.upstream(held for each in asked for held in self._held_by(each))
+            every = range(len(flow.tags))
+            in_steps = (at for at in self._up_to(step, every) if self.step_of[at] is not None)
+            inside = set(every if step is None else self._upstream(in_steps, step))
+        present = [each for each in inside if not self.graph.nodes[each].negated]
         return Contents(
-            self.things(flow.ingredients.intersection(inside)),
-            self.things(flow.tool(each) for each in inside if flow.tags[each] == "T"),
-            self.things(each for each in inside if flow.tags[each] == "Ac"),
+            self.things(flow.ingredients.intersection(present)),
+            self.things(self._first_mention(each) for each in present if flow.tags[each] == "T"),
+            self.things(each for each in present if flow.tags[each] == "Ac"),
             flow.in_text_order(inside),
         )
+
+    def ingredients(self) -> list[Line]:
+        """The lines of the list, each read into its parts."""
+        lines = []
+        for number, passage in enumerate(self._lines, 1):
+            read = read_ingredient(passage.content)
+            lines.append(
+                Line(
+                    number,
+                    read.text,
+                    read.amount,
+                    read.most,
+                    read.unit,
+                    read.food or None,
+                    read.preparation,
+                    list(read.alternatives),
+                    read.optional,
+                    sorted(self._takers[number]),
+                    self._line_nodes.get(number),
+                )
+            )
+        return lines
+
+    def containers(self) -> list[Vessel]:
+        """Each bowl, pan and the like that ever holds an ingredient."""
+        vessels = []
+        for container in self._containers.all:
+            fillings: list[Filling] = []
+            for step in sorted({step for step, _ in container.states}):
+                held = self.things(self.flow.ingredients.intersection(container.after(step)))
+                if held != (fillings[-1].ingredients if fillings else []):
+                    fillings.append(Filling(step, held))
+            if fillings:
+                vessels.append(Vessel(self.thing(container.mentions[0]), fillings))
+        return vessels
 
     def history(self, ingredient: int | str) -> list[Event]:
         """An ingredient's mentions, actions and states, in the order in which they happen."""
@@ -127,7 +210,7 @@ class RecipeGraph:
             )
 
         events = []
-        for node in self._in_flow_order(path):
+        for node in flow.in_flow_order(path):
             for each in reached([node], described):
                 kind, boxes = _KINDS.get(flow.tags[each] or ""), self.graph.nodes[each].boxes
                 if kind and (kind != "tool" or boxes or each in named):
@@ -138,36 +221,26 @@ class RecipeGraph:
     def steps(self) -> list[Step]:
         """A recipe that is not divided into steps has its sentences for steps."""
         texts: dict[int, list[str]] = defaultdict(list)
-        for passages in self._passages.values():
-            for passage, number in passages:
-                texts[number].append(passage.content)
-        needs: dict[int, set[int]] = {number: set() for number in sorted(texts)}
-        for node, heads in enumerate(self.flow.heads):
-            for head, _ in heads:
-                before, after = self.step_of[node], self.step_of[head]
-                if before is None or after is None or before == after:
-                    continue
-                if before < after or head in self.flow.onward[node]:
-                    needs[after].add(before)
-        earlier = {number: set(reached([number], needs.__getitem__)) for number in needs}
-        stages: dict[int, int] = {}
-        for number in sorted(needs, key=lambda each: len(earlier[each])):
-            waits = (stages[each] for each in earlier[number] if number not in earlier[each])
-            stages[number] = 1 + max(waits, default=0)
-        return [
-            Step(
-                number,
-                " ".join(texts[number]),
-                sorted(needs[number]),
-                stages[number],
-                [other for other in needs if other not in own and number not in earlier[other]],
-            )
-            for number, own in earlier.items()
+        for number, passage in zip(self._numbers, self._passages, strict=True):
+            texts[number].append(passage.content)
+        lines = defaultdict(list)
+        for line, steps in sorted(self._takers.items()):
+            for step in steps:
+                lines[step].append(line)
+        places = [
+            None if at is None else (self._numbers[at], self._passages[at], node.spans[0].start)
+            for at, node in zip(self._passage_of, self.graph.nodes, strict=True)
         ]
+        joined = {number: " ".join(texts[number]) for number in sorted(texts)}
+        return scheduled(joined, needed_steps(self.flow, places, joined), lines)
+
+    def total_time(self) -> int:
+        """The least seconds that the stated times add up to, if steps overlap wherever they can."""
+        return max((step.start + (step.duration or 0) for step in self.steps()), default=0)
 
     def thing(self, index: int) -> Thing:
-        node = self.graph.nodes[index]
-        return Thing(index, node.name, node.tag, self.step_of[index])
+        node, step, line = self.graph.nodes[index], self.step_of[index], self._line_of[index]
+        return Thing(index, node.name, node.tag, step, self._label(index), line)
 
     def things(self, nodes: Iterable[int]) -> list[Thing]:
         return [self.thing(each) for each in self.flow.in_text_order(nodes)]
@@ -176,13 +249,72 @@ class RecipeGraph:
     def _pictures(self) -> dict[int | None, Picture]:
         return {each.step: each for each in self.document.pictures if each.step is not None}
 
-    def _step(self, node: Node) -> int | None:
-        for span in node.spans[:1]:
-            passages = self._passages.get(span.text or self.graph.text, [])
-            if at := bisect_right(passages, span.start, key=lambda each: each[0].start):
-                passage, number = passages[at - 1]
-                return number if span.start < passage.start + len(passage.content) else None
-        return None
+    @cached_property
+    def _containers(self) -> Containers:
+        return Containers(self.flow, self.step_of, self._lead_in, self._label)
+
+    @cached_property
+    def _takers(self) -> dict[int, set[int]]:
+        """For each line, the steps that take it. A mere part of the dish is taken by none."""
+        flow, takers = self.flow, defaultdict(set)
+
+        def onward(node: int) -> Iterable[int]:
+            return (
+                head
+                for head, label in (flow.heads[node] if self.step_of[node] is None else ())
+                if label != "f-part-of" or flow.heads[head]
+            )
+
+        for line, node in self._line_nodes.items():
+            steps = (self.step_of[each] for each in reached([node], onward))
+            takers[line] = {step for step in steps if step is not None}
+        return takers
+
+    def _nodes_of_lines(self) -> dict[int, int]:
+        """Of several foods on a line, the one that names its ingredient."""
+        chosen: dict[int, int] = {}
+        for at, (line, node) in enumerate(zip(self._line_of, self.graph.nodes, strict=True)):
+            if line and node.tag == "F":
+                passage = self._lines[line - 1]
+                start, end = read_ingredient(passage.content).span
+                if line not in chosen or start <= node.spans[0].start - passage.start < end:
+                    chosen[line] = at
+        return chosen
+
+    def _lead_in(self, node: int) -> str:
+        if (at := self._passage_of[node]) is None:
+            return ""
+        passage = self._passages[at]
+        end = self.graph.nodes[node].spans[0].start - passage.start
+        return passage.content[max(end - _LEAD_IN, 0) : end].lower()
+
+    def _label(self, node: int) -> str:
+        name = self.graph.nodes[node].name
+        if self.flow.tags[node] != "T":
+            return name
+        described = _DESCRIPTION.search(self._lead_in(node))
+        return described[1] + name if described else name
+
+    def _first_mention(self, tool: int) -> int:
+        container = self._containers.of_mention.get(tool)
+        return container.mentions[0] if container else self.flow.tool(tool)
+
+    def _up_to(self, step: int | None, nodes: Iterable[int]) -> list[int]:
+        return [node for node in nodes if step is None or (self.step_of[node] or 0) <= step]
+
+    def _upstream(self, nodes: Iterable[int], step: int | None) -> list[int]:
+        return self._up_to(step, self.flow.upstream(nodes))
+
+    def _inside(self, node: int, step: int | None, shown_in: int | None = None) -> list[int]:
+        if container := self._containers.of_mention.get(node):
+            held = container.during(shown_in) if step is None else container.after(step)
+            return [node, *held, *self._tools_for(held)]
+        used_by = self.flow.onward[node] if self.flow.tags[node] == "T" else []
+        return self._upstream([node, *used_by], step)
+
+    def _tools_for(self, actions: Iterable[int]) -> list[int]:
+        inputs = (node for action in actions for node in self.flow.inward[action])
+        return [node for node in inputs if self.flow.tags[node] == "T"]
 
     def _nodes_named(self, wanted: int | str) -> list[int]:
         nodes = self.graph.nodes
@@ -190,19 +322,35 @@ class RecipeGraph:
             if not 0 <= wanted < len(nodes):
                 raise NotFound(f"There is no node {wanted}: the graph has {len(nodes)}, from 0.")
             return [wanted]
-        name = normalise(wanted)
+        name = re.sub("^(?:the|an?) ", "", normalise(wanted))
         within = re.compile(rf"(?<![a-z]){re.escape(name.removesuffix('s'))}(e?s)?(?![a-z])")
         found = (
             [at for at, node in enumerate(nodes) if name and node.name == name]
             or [at for at, node in enumerate(nodes) if str(node.id) == wanted]
             or [at for at, node in enumerate(nodes) if name and within.search(node.name)]
+            or self._described_as(name)
         )
         if not found:
             foods = ", ".join(each.name for each in self.things(self.flow.ingredients)[:12])
+            vessels = ", ".join(self._label(each.mentions[0]) for each in self._containers.all[:12])
             raise NotFound(
-                f"No node of {self.document.key} is called {wanted!r}. Its ingredients: {foods}."
+                f"No node of {self.document.key} is called {wanted!r}. Its ingredients: {foods}. "
+                f"Its containers: {vessels or 'none'}."
             )
         return self.flow.in_text_order(found)
+
+    def _described_as(self, name: str) -> list[int]:
+        """The nodes that have all these words, such as a "large mixing bowl" for "large bowl"."""
+
+        def words(phrase: str) -> set[str]:
+            return {word.removesuffix("s") for word in re.findall(r"\w+", phrase)}
+
+        wanted = words(name)
+        return [
+            at
+            for at, node in enumerate(self.graph.nodes)
+            if wanted & words(node.name) and wanted <= words(self._label(at))
+        ]
 
     def _nodes_of_box(self, box: str) -> list[int]:
         linked = [(each.id, at) for at, node in enumerate(self.graph.nodes) for each in node.boxes]
@@ -210,49 +358,3 @@ class RecipeGraph:
             return found
         known = ", ".join(dict.fromkeys(str(id) for id, _ in linked)) or "none"
         raise NotFound(f"No node is linked to a box {box!r}. The graph's linked boxes: {known}.")
-
-    def _held_by(self, node: int) -> list[int]:
-        """A tool with the actions of its step, up to one that moves the food out of it."""
-        flow = self.flow
-        if flow.tags[node] != "T":
-            return [node]
-        tool = flow.tool(node)
-
-        def moves(source: int, action: int) -> bool:
-            others = [each for each in flow.dependents[action] if each[0] != source]
-            return (source, "d") not in flow.dependents[action] and any(
-                (label == "d" or _VESSELS.search(self.graph.nodes[other].name))
-                and not (flow.tags[other] == "T" and flow.tool(other) == tool)
-                for other, label in others
-            )
-
-        def onward(source: int) -> Iterable[int]:
-            return (
-                head
-                for head in flow.onward[source]
-                if self.step_of[head] == self.step_of[node]
-                and (source == node or not moves(source, head))
-            )
-
-        return reached([node], onward)
-
-    def _in_flow_order(self, nodes: set[int]) -> list[int]:
-        """Each node after those that flow into it, and otherwise as in the text."""
-        flow = self.flow
-        groups = [flow.in_text_order(group) for group in flow.groups if group[0] in nodes]
-        group_of = {node: at for at, group in enumerate(groups) for node in group}
-        waits = [
-            {group_of.get(each, at) for node in group for each in flow.inward[node]} - {at}
-            for at, group in enumerate(groups)
-        ]
-        ready = sorted((flow.ranks[groups[at][0]], at) for at, own in enumerate(waits) if not own)
-        ordered = []
-        while ready:
-            _, at = heapq.heappop(ready)
-            ordered += groups[at]
-            for other in {group_of[head] for node in groups[at] for head in flow.onward[node]}:
-                if at in waits[other]:
-                    waits[other].remove(at)
-                    if not waits[other]:
-                        heapq.heappush(ready, (flow.ranks[groups[other][0]], other))
-        return ordered

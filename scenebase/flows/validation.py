@@ -6,10 +6,9 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from scenebase.flows.graph import ACTIONS, components
+from scenebase.flows.graph import ACTIONS
 from scenebase.flows.recipe import RecipeGraph
 from scenebase.schema.labels import FLOW_LABELS, FLOW_TAGS, short_label
-from scenebase.support.traversal import reached
 
 # An action stands for its result, so it may be the dependent wherever a food or a tool may.
 _FOODS, _TOOLS = ("F", *ACTIONS), ("T", *ACTIONS)
@@ -89,25 +88,21 @@ def _of_arcs(recipe: RecipeGraph) -> _Found:
 
 
 def _of_shape(recipe: RecipeGraph) -> _Found:
+    import networkx as nx
+
     flow = recipe.flow
     if not flow.tags:
         yield "root", [], "the graph has no nodes"
         return
-    heads = [[head for head, _ in own] for own in flow.heads]
-    for group in components(heads):
-        if len(group) > 1 or group[0] in heads[group[0]]:
+    arcs = nx.empty_graph(len(flow.tags), nx.DiGraph)
+    arcs.add_edges_from((edge.subject, edge.object) for edge in recipe.graph.edges)
+    for group in sorted(map(sorted, nx.strongly_connected_components(arcs))):
+        if len(group) > 1 or arcs.has_edge(group[0], group[0]):
             yield "cycle", group, "they form a cycle"
-    roots = flow.in_text_order(node for node, own in enumerate(heads) if not own)
+    roots = flow.in_text_order(node for node, heads in arcs.out_degree if not heads)
     if len(roots) != 1:
         yield "root", roots, f"the graph has {len(roots)} roots, and only the dish should be one"
-    left, parts = set(range(len(heads))), []
-    while left:
-        linked = reached(
-            [left.pop()], lambda at: (n for n, _ in flow.heads[at] + flow.dependents[at])
-        )
-        left.difference_update(linked)
-        parts.append(sorted(linked))
-    for part in sorted(parts, key=len)[:-1]:
+    for part in sorted(map(sorted, nx.weakly_connected_components(arcs)), key=len)[:-1]:
         yield "unconnected", part, "no arc leads to or from the rest of the recipe"
 
 

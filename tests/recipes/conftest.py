@@ -2,6 +2,7 @@ import pytest
 
 import scenebase
 from tests.recipes.recipes import EXAMPLE
+from tests.training.conftest import precision  # noqa: F401
 
 
 @pytest.fixture(scope="module")

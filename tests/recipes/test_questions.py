@@ -3,7 +3,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scenebase.flows.graph import components
 from scenebase.flows.recipe import RecipeGraph
 from scenebase.flows.validation import find_faults
 from scenebase.schema import Document, Edge, Graph, Node, NotFound, Span, Text
@@ -175,17 +174,25 @@ def test_a_slip_says_what_there_is(kitchen):
 def test_any_graph_gets_consistent_answers(tags, arcs):
     texts = [Text("ab", str(step), "d", "step", step=step) for step in range(1, 5)]
     nodes = [
-        Node([f"n{at}"], tag=tag, spans=[Span(at % 2, at % 2 + 1, texts[at // 2].ref)])
+        Node(
+            ["bowl" if tag == "T" else f"n{at}"],
+            tag=tag,
+            spans=[Span(at % 2, at % 2 + 1, texts[at // 2].ref)],
+        )
         for at, tag in enumerate(tags)
     ]
     graph = Graph(nodes, [Edge(*arc) for arc in arcs], "flow")
     recipe = RecipeGraph(Document("recipe:any", texts=texts), graph)
     whole = nx.DiGraph([(first, second) for first, _, second in arcs])
     whole.add_nodes_from(range(8))
-    groups = components([list(whole[node]) for node in range(8)])
-    assert set(map(frozenset, groups)) == set(
-        map(frozenset, nx.strongly_connected_components(whole))
-    )
+    order = recipe.flow.in_flow_order(range(8))
+    for node, heads in enumerate(recipe.flow.onward):
+        for head in heads:
+            assert order.index(node) < order.index(head) or node in recipe.flow.downstream([head])
+    for vessel in recipe.containers():
+        for filling in vessel.fillings:
+            held = recipe.contents(vessel.tool.index, step=filling.step).ingredients
+            assert held == filling.ingredients
     has_cycle = any(fault.kind == "cycle" for fault in find_faults(recipe))
     assert has_cycle != nx.is_directed_acyclic_graph(whole)
     for food in recipe.contents().ingredients:

@@ -32,22 +32,26 @@ def tiny_bert(folder, characters):
     sizes = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 2}
     torch.manual_seed(0)
     config = transformers.BertConfig(vocab_size=len(pieces), num_hidden_layers=1, **sizes)
-    transformers.BertModel(config).save_pretrained(folder)
+    model = transformers.BertModel(config)
+    # Words that start far apart are told apart whatever the processor's rounding.
+    torch.nn.init.orthogonal_(model.embeddings.word_embeddings.weight, gain=0.6)
+    model.save_pretrained(folder)
     return folder
 
 
-def test_japanese_trains_and_parses_without_spaces(kitchen, tmp_path):
+def test_japanese_trains_and_parses_without_spaces(kitchen, tmp_path, precision):
     recipes = [japanese(*pair) for pair in itertools.permutations(FOODS, 2)]
     random.Random(0).shuffle(recipes)
-    kitchen.load(written(tmp_path, *recipes), dataset="ja")
+    kitchen.load(written(tmp_path, *recipes), dataset="ja", replace=True)
     options = {"parser": "flow", "hold_out": 1, "learning_rate": 0.003}
     with pytest.raises(ScenebaseError, match="multilingual"):
         kitchen.train("ja", tmp_path / "no", encoder=tiny_bert(tmp_path / "abc", "abc"), **options)
     options["encoder"] = tiny_bert(tmp_path / "bert", "".join(FOODS) + "を切る。鍋でと煮")
-    report = kitchen.train("ja", tmp_path / "model", epochs=12, **options)
+    report = kitchen.train("ja", tmp_path / "model", epochs=16, **options)
     assert report.scores["ja"]["edge F1 on gold entities"] == 1
     graph = scenebase.parse("豚肉を切る。鍋で人参と煮る。", parser="flow", model=report.model)
     assert [node.names[0] for node in graph.nodes] == ["豚肉", "切", "鍋", "人参", "煮"]
+    assert len(graph.edges) == 4 and min(edge.score for edge in graph.edges) > 0.8
     with pytest.raises(ScenebaseError, match="is in English, and this flow model reads Japanese"):
         scenebase.parse("Chop the onion.", parser="flow", model=report.model)
 
@@ -100,12 +104,16 @@ def coloured(kitchen, tmp_path_factory):
 
 
 @pytest.mark.parametrize(("task", "skipped"), [("grounding", 6), ("linking", 12), ("events", 2)])
-def test_grounding_models_beat_their_baselines(coloured, resnet, tmp_path, capsys, task, skipped):
+def test_grounding_models_beat_their_baselines(
+    coloured, resnet, tmp_path, capsys, precision, task, skipped
+):
     report = coloured.train(
         "coloured", tmp_path / "model", parser=task, encoder=resnet, epochs=5, learning_rate=0.002
     )
     capsys.readouterr()
-    coloured.predict("coloured", run=task, parser=task, model=report.model, split="dev")
+    coloured.predict(
+        "coloured", run=task, parser=task, model=report.model, split="dev", replace=True
+    )
     said = capsys.readouterr().err
     assert "'recipe:r70' is missing" in said and "'recipe:r71' cannot be read" in said
     score = coloured.score(task)

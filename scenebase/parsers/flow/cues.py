@@ -17,6 +17,8 @@ ENTITY_FLAGS = 7
 PAIR_CUES = 52
 
 _GAPS = [1, 2, 3, 4, 7]
+_FAR = 64
+"""Entities ahead, past which only the last action of a sentence has heads."""
 _STEM = 5
 _ENDINGS = ("ing", "ed", "es", "s", "e")
 
@@ -31,6 +33,7 @@ def stem(word: str) -> str:
 class Cues:
     def __init__(self, labels: FlowLabels) -> None:
         self._numbers = {tag: number for number, tag in enumerate(labels.tags)}
+        self._reads_lists = labels.reads_lists
         size = len(labels.tags)
         self.allowed = np.zeros((size, size, len(REACHES), len(labels.arcs)), bool)
         for place, arcs in labels.seen.items():
@@ -38,8 +41,13 @@ class Cues:
             at = self._numbers[dependent], self._numbers[head], REACHES.index(reach)
             self.allowed[at] = [arc in arcs for arc in labels.arcs]
 
-    def of(self, words: Words, entities: Sequence[Entity]) -> tuple[dict[str, Any], NDArray[Any]]:
-        """The arc network's inputs but for the words' states, and each pair's possible labels."""
+    def of(
+        self, words: Words, entities: Sequence[Entity], listed: NDArray[Any]
+    ) -> tuple[dict[str, Any], NDArray[Any]]:
+        """The arc network's inputs but for the words' states, and each pair's possible labels.
+
+        `listed` are the entities' `list_flags`.
+        """
         firsts, lasts = np.array([entity[:2] for entity in entities]).T
         tags = np.array([self._numbers.get(entity.tag, 0) for entity in entities])
         sentences, steps = (
@@ -47,10 +55,15 @@ class Cues:
             for column in (words.sentences, words.passages)
         )
         reach = np.sign(sentences - sentences[:, None]) + 1
-        allowed = self.allowed[tags[:, None], tags, reach]
+        together, same_step = reach == 1, steps == steps[:, None]
+        actions = tags == self._numbers.get("Ac", -1)
+        action_after = np.triu(together, 1) @ actions
+        acts = np.array([entity.tag.startswith("A") for entity in entities])
+        places = np.arange(len(tags))
+        near = (np.abs(places - places[:, None]) <= _FAR) | (acts & ~action_after)[:, None]
         # Each entity is paired with itself, which stands for having no head.
         itself = np.eye(len(tags), dtype=bool)
-        first, second = (allowed.any(-1) | itself).nonzero()
+        first, second = (self.allowed.any(-1)[tags[:, None], tags, reach] & near | itself).nonzero()
         low, high, onward = np.minimum(first, second), np.maximum(first, second), second > first
 
         def between(counted: NDArray[Any], *column: NDArray[Any]) -> Any:
@@ -59,12 +72,10 @@ class Cues:
 
         similarity = _similarity(words, entities) & ~itself
         earlier = np.triu(similarity[1])
-        actions = tags == self._numbers.get("Ac", -1)
         by_tag = np.eye(len(self._numbers), dtype=int)[tags]
         commas = np.cumsum([0, *(word in ",;、" for word in words.words[firsts[0] : lasts[-1]])])
         commas = commas[firsts - firsts[0]]
         apart = np.abs(steps[second] - steps[first]).clip(max=2) + 1
-        together, same_step = reach == 1, steps == steps[:, None]
         categories = [
             ((sentences[second] - sentences[first]).clip(-1, 4) + 1, 6),
             (apart * (words.passages[0] != words.passages[-1]), 4),
@@ -86,7 +97,6 @@ class Cues:
         ]
         cues = [np.eye(size, dtype=bool)[value] for value, size in categories]
         cues += [flag[first, second, None] for flag in flags]
-        action_after = np.triu(together, 1) @ actions
         own = [
             earlier.any(0),
             earlier.any(1),
@@ -95,6 +105,7 @@ class Cues:
             np.tril(together, -1) @ actions,
             np.triu(same_step, 1) @ actions,
             np.diff(sentences, prepend=-1) > 0,
+            *(listed.T if self._reads_lists else ()),
         ]
         inputs = {
             "entities": np.column_stack([by_tag, *own]).astype(np.float32),
@@ -102,7 +113,8 @@ class Cues:
             "cues": np.hstack(cues).astype(np.float32),
             "named": np.triu(similarity[1:]).astype(np.float32),
         }
-        return inputs, allowed[first, second] & (first != second)[:, None]
+        allowed = self.allowed[tags[first], tags[second], reach[first, second]]
+        return inputs, allowed & (first != second)[:, None]
 
 
 def _similarity(words: Words, entities: Sequence[Entity]) -> NDArray[Any]:

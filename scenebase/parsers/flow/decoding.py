@@ -1,6 +1,6 @@
 """From the network's chances to entities, and to arcs that form one acyclic graph."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +10,9 @@ from scenebase.parsers.flow.words import Entity, Words
 
 FURTHER_HEAD = 0.6
 """How likely an arc must be to give its dependent a second head."""
+_NEEDED_HEAD = 0.05
+NAMING = ("f-eq", "f-part-of", "f-set")
+"""The labels of arcs whose head names an earlier food."""
 _FALLBACK = "o"
 
 
@@ -63,8 +66,13 @@ def _viterbi(scores: NDArray[Any]) -> list[int]:
     return path[::-1]
 
 
-def rooted_arcs(tags: Sequence[str], candidates: list[Arc]) -> list[Arc]:
-    """A tree of the likeliest arcs, and then further heads where they close no cycle."""
+def rooted_arcs(
+    tags: Sequence[str], candidates: list[Arc], derived: Iterable[int] = ()
+) -> list[Arc]:
+    """A tree of the likeliest arcs, and then further heads where they close no cycle.
+
+    The `derived` foods must come from somewhere, so less will do for an arc that names one.
+    """
     heads: list[list[int]] = [[] for _ in tags]
     tops = list(range(len(tags)))
 
@@ -86,10 +94,19 @@ def rooted_arcs(tags: Sequence[str], candidates: list[Arc]) -> list[Arc]:
         if not own and entity != root:
             own.append(root)
             chosen.append(Arc(0, 0, entity, root, _FALLBACK))
-    for arc in sorted((arc for arc in candidates if arc.chance > FURTHER_HEAD), reverse=True):
-        if arc.head not in heads[arc.dependent] and not _reaches(heads, arc.head, arc.dependent):
+    unnamed = set(derived) - {arc.head for arc in chosen if arc.label in NAMING}
+    for arc in sorted(candidates, key=lambda arc: -arc.chance):
+        needed = arc.head in unnamed and arc.label in NAMING
+        if (
+            arc.chance > (_NEEDED_HEAD if needed else FURTHER_HEAD)
+            and arc.dependent != root
+            and arc.head not in heads[arc.dependent]
+            and not _reaches(heads, arc.head, arc.dependent)
+        ):
             heads[arc.dependent].append(arc.head)
             chosen.append(arc)
+            if needed:
+                unnamed.remove(arc.head)
     return sorted(chosen, key=lambda arc: (arc.dependent, arc.head))
 
 

@@ -1,52 +1,43 @@
 """A recipe's list of ingredients, joined to the graph of its steps."""
 
+from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby
+from typing import NamedTuple
 
+from scenebase.flows.ingredients import read_ingredient
 from scenebase.flows.passages import Passage
-from scenebase.parsers.flow.cues import stem
-from scenebase.parsers.flow.words import Entity, Words
-from scenebase.schema import Edge, Graph
-
-_ALL_OF_THEM = ("ingredient", "everything", "材料")
+from scenebase.schema import Edge, Graph, Node, Span
 
 
-def add_ingredients(
-    graph: Graph, lines: Sequence[Passage], words: Words, entities: Sequence[Entity]
-) -> None:
-    """Each listed food flows into its first mention. One that no step names flows into a mention
-    of "the ingredients", or else into the dish."""
-    steps = range(len(graph.nodes))
+class Link(NamedTuple):
+    """A mention, by its position among the entities, takes a line of the list."""
+
+    mention: int
+    line: int
+    chance: float | None = None
+
+
+def add_ingredients(graph: Graph, lines: Sequence[Passage], links: Sequence[Link]) -> None:
+    """Each line becomes one food, which flows into the mentions that take it, or else is a part of
+    the dish. A mention of several lines is their set."""
     dependents = {edge.subject for edge in graph.edges}
-    dish = next(node for node in steps if node not in dependents)
-    mentions = {at: _stems(graph.nodes[at].name) for at in steps if graph.nodes[at].tag == "F"}
-    together = [at for at in mentions if any(w in graph.nodes[at].name for w in _ALL_OF_THEM)]
-    otherwise = (together[0], "f-set") if together else (dish, "f-part-of")
-    taken: set[int] = set()
-    for _, group in groupby(entities, lambda entity: words.passages[entity.first]):
-        line = [entity for entity in group if entity.tag in ("F", "Q", "Sf")]
-        foods = [at for at, entity in enumerate(line, len(graph.nodes)) if entity.tag == "F"]
-        for entity in line if foods else ():
-            node, position = words.node(entity, lines), len(graph.nodes)
-            graph.nodes.append(node)
-            if node.tag != "F":
-                head, label = min(foods, key=lambda food: (abs(food - position), -food)), "o"
-            elif (mention := _first_mention(_stems(node.name), mentions, taken)) is not None:
-                head, label = mention, "f-eq"
-                taken.add(mention)
-            else:
-                head, label = otherwise
-            graph.edges.append(Edge(position, label, head))
-
-
-def _stems(name: str) -> list[str]:
-    return [stem(word) for word in name.split()] if name.isascii() or " " in name else [stem(name)]
-
-
-def _first_mention(
-    listed: list[str], mentions: dict[int, list[str]], taken: set[int]
-) -> int | None:
-    """ "Olive oil" may be called "oil", and "chicken breasts" "chicken", but not "sesame oil"."""
-    own = set(listed)
-    fitting = [at for at, stems in mentions.items() if own >= set(stems) or own <= set(stems)]
-    return min(fitting, key=lambda at: (at in taken, mentions[at][-1] != listed[-1]), default=None)
+    dish = max((node for node in range(len(graph.nodes)) if node not in dependents), default=None)
+    sizes = Counter(link.mention for link in links)
+    by_line: dict[int, list[Link]] = {}
+    for link in links:
+        by_line.setdefault(link.line, []).append(link)
+    for number, line in enumerate(lines):
+        ingredient = read_ingredient(line.content)
+        if not ingredient.food:
+            continue
+        start, end = ingredient.span
+        names = [line.content[start:end], ingredient.food, *ingredient.alternatives]
+        span = Span(line.start + start, line.start + end, line.text)
+        position = len(graph.nodes)
+        graph.nodes.append(Node(list(dict.fromkeys(names)), spans=[span], tag="F"))
+        graph.edges += (
+            Edge(position, "f-set" if sizes[mention] > 1 else "f-eq", mention, score=chance)
+            for mention, _, chance in by_line.get(number, ())
+        )
+        if number not in by_line and dish is not None:
+            graph.edges.append(Edge(position, "f-part-of", dish))

@@ -5,6 +5,7 @@ from msgspec import Struct
 from scenebase.parsers.network import Heads
 
 ARCS_FILE = "arcs.onnx"
+LINKS_FILE = "links.onnx"
 OUTSIDE = "O"
 
 
@@ -15,6 +16,8 @@ class FlowLabels(Struct):
     """For a dependent's tag, a head's tag and a reach, the labels that training met there."""
     languages: list[str]
     parser: str = "flow"
+    reads_lists: bool = False
+    """Whether it was trained on recipes with ingredient lists."""
 
     @property
     def word_tags(self) -> list[str]:

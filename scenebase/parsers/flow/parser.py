@@ -3,21 +3,32 @@
 import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from pathlib import Path
 from typing import TypeVar
 
-from scenebase.flows.passages import Passage, Recipe, pasted_recipe, recipe_of
+from scenebase.flows.ingredients import read_ingredient
+from scenebase.flows.passages import Recipe, headings, pasted_recipe, recipe_of
 from scenebase.parsers.base import Parser
-from scenebase.parsers.flow.ingredients import add_ingredients
+from scenebase.parsers.flow.constraints import apart_from_waiting, consistent_arcs, naming_chances
+from scenebase.parsers.flow.decoding import Arc
+from scenebase.parsers.flow.ingredients import Link, add_ingredients
+from scenebase.parsers.flow.labels import LINKS_FILE
 from scenebase.parsers.flow.language import check_language, language_in
+from scenebase.parsers.flow.linking import Linker, mentions_in
+from scenebase.parsers.flow.negation import negated
 from scenebase.parsers.flow.reader import Reader
 from scenebase.parsers.flow.words import Entity, Words, split_words
 from scenebase.parsers.folder import ModelFolder
 from scenebase.parsers.session import thread_count
 from scenebase.schema import Document, Edge, Graph, ScenebaseError, Text
+from scenebase.support.deadline import DeadlineExceeded
 
 MOST_CHARACTERS = 200_000
 MOST_WORDS = 40_000
 MOST_INGREDIENTS = 1000
+
+_SHIPPED = Path(__file__).parents[1] / "models" / "flow"
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -27,6 +38,9 @@ class FlowParser(Parser):
     def __init__(self, folder: ModelFolder) -> None:
         self.signature = f"flow:{folder.digest()}"
         self._reader = Reader(folder)
+        # A model that was trained without lists has no linker of its own.
+        own = folder.path / LINKS_FILE
+        self._linker = Linker(own if own.exists() else _SHIPPED / LINKS_FILE)
 
     def parse_documents(self, documents: Sequence[Document], dataset: str) -> list[list[Graph]]:
         """A recipe that cannot be read is reported and left out, unless none can be."""
@@ -38,6 +52,8 @@ class FlowParser(Parser):
             )
             try:
                 return [self._of_texts(texts, document.key)] if texts and not is_photo else []
+            except DeadlineExceeded:
+                raise
             except ScenebaseError as error:
                 return error
 
@@ -49,17 +65,47 @@ class FlowParser(Parser):
             print(f"Left out: {error}", file=sys.stderr)
         return [result if isinstance(result, list) else [] for result in results]
 
-    def read(
-        self, steps: Sequence[Passage], words: Words, known: Sequence[Entity] | None = None
-    ) -> Graph:
-        """The graph of the steps' words; with `known` entities, only arcs are predicted."""
+    def read(self, recipe: Recipe, words: Words, known: Sequence[Entity] | None = None) -> Graph:
+        """The graph of the steps' words and of their list; with `known` entities, only arcs are
+        predicted."""
         states, found = self._reader.entities(words)
+        skipped = headings(recipe.steps)
+        found = [each for each in found if words.passages[each.first] not in skipped]
         entities = found if known is None else known
-        edges = [
-            Edge(arc.dependent, arc.label, arc.head, score=round(arc.chance, 3))
-            for arc in self._reader.arcs(words, states, entities)
+        candidates = self._reader.candidates(words, states, entities)
+        links: list[Link] = []
+        if words.listed:
+            links, linked = self._links(words, entities, candidates, skipped)
+            if len(linked) > len(entities):
+                entities, candidates = linked, self._reader.candidates(words, states, linked)
+        candidates = apart_from_waiting(candidates, recipe.steps, words, entities)
+        arcs = consistent_arcs(entities, candidates, links)
+        graph = Graph(
+            [words.node(entity, recipe.steps) for entity in entities],
+            [Edge(a.dependent, a.label, a.head, score=round(a.chance, 3)) for a in arcs],
+            "flow",
+        )
+        for position in negated(words, entities):
+            graph.nodes[position].negated = True
+        if words.listed:
+            add_ingredients(graph, recipe.ingredients, links)
+        return graph
+
+    def _links(
+        self, words: Words, entities: Sequence[Entity], candidates: list[Arc], skipped: set[int]
+    ) -> tuple[list[Link], list[Entity]]:
+        """The links, and the entities with any foods that only the linker found."""
+        mentions = mentions_in(words, entities)
+        every = sorted({*entities, *mentions})
+        denied = {every[at] for at in negated(words, every)}
+        mentions = [
+            m for m in mentions if m not in denied and words.passages[m.first] not in skipped
         ]
-        return Graph([words.node(entity, steps) for entity in entities], edges, "flow")
+        fed = naming_chances(candidates, entities)
+        links = self._linker.links(words, mentions, [fed.get(each, 0) for each in mentions])
+        linked = sorted({*entities, *(mentions[link.mention] for link in links)})
+        positions = {entity: at for at, entity in enumerate(linked)}
+        return [link._replace(mention=positions[mentions[link.mention]]) for link in links], linked
 
     def _parse(self, texts: list[str]) -> list[Graph]:
         return _in_parallel(self._of_pasted, texts)
@@ -77,17 +123,14 @@ class FlowParser(Parser):
         return self._of_recipe(recipe_of(texts), [text.language for text in texts], place)
 
     def _of_recipe(self, recipe: Recipe, languages: list[str], place: str) -> Graph:
-        words, listed = split_words(recipe.steps), split_words(recipe.ingredients)
-        _check_size(len(words.words) + len(listed.words), MOST_WORDS, "words", place)
+        words = split_words(recipe.steps)
+        _check_size(len(words.words), MOST_WORDS, "words", place)
         _check_size(len(recipe.ingredients), MOST_INGREDIENTS, "ingredients", place)
-        if not words.words:
-            return Graph(kind="flow")
-        language = language_in(" ".join(step.content for step in recipe.steps), languages)
-        check_language(language, self._reader.labels.languages, place)
-        graph = self.read(recipe.steps, words)
-        if graph.nodes and listed.words:
-            add_ingredients(graph, recipe.ingredients, listed, self._reader.entities(listed)[1])
-        return graph
+        if words.words:
+            language = language_in(" ".join(step.content for step in recipe.steps), languages)
+            check_language(language, self._reader.labels.languages, place)
+        words.listed = [read_ingredient(line.content) for line in recipe.ingredients]
+        return self.read(recipe, words)
 
 
 def _check_size(size: int, most: int, unit: str, place: str) -> None:
@@ -100,5 +143,6 @@ def _check_size(size: int, most: int, unit: str, place: str) -> None:
 def _in_parallel(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
     if min(thread_count(), len(items)) < 2:
         return list(map(function, items))
+    caller = copy_context()  # It holds the deadline.
     with ThreadPoolExecutor(thread_count()) as pool:
-        return list(pool.map(function, items))
+        return list(pool.map(lambda item: caller.copy().run(function, item), items))

@@ -7,11 +7,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from scenebase.flows.ingredients import Ingredient
 from scenebase.flows.passages import Passage
 from scenebase.parsers.pieces import Pieces
 from scenebase.schema import Node, Span
 
 WINDOW_PIECES = 256
+_WITH_LIST = ["ingredients", ":"]
+"""Opens each window of a recipe that has a list: such recipes are written in another style."""
 
 # Japanese has no spaces, so each of its characters is a word and an entity may end anywhere.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uff66-\uff9f"
@@ -28,13 +31,14 @@ class Entity(NamedTuple):
 
 @dataclass
 class Words:
-    """Lists with an item for each word."""
+    """Lists with an item for each word, and the ingredient list that goes with the words."""
 
     words: list[str] = field(default_factory=list)
     starts: list[int] = field(default_factory=list)
     ends: list[int] = field(default_factory=list)
     sentences: list[int] = field(default_factory=list)
     passages: list[int] = field(default_factory=list)
+    listed: list[Ingredient] = field(default_factory=list)
 
     def node(self, entity: Entity, passages: Sequence[Passage]) -> Node:
         passage = passages[self.passages[entity.first]]
@@ -71,9 +75,11 @@ def split_words(passages: Sequence[Passage]) -> Words:
 
 
 def windows(
-    words: list[str], sentences: list[int], pieces: Pieces
+    text: Words, pieces: Pieces, reads_lists: bool = True
 ) -> Iterator[tuple[list[int], list[int]]]:
     """Pieces and each word's first piece, in windows of like size that end with a sentence."""
+    words, sentences = text.words, text.sentences
+    opening = pieces.encode(_WITH_LIST if text.listed and reads_lists else [])[0]
     ids, firsts = pieces.encode(words)
     firsts.append(len(ids))
     start = 0
@@ -84,6 +90,6 @@ def windows(
         if end < len(words):
             breaks = [at for at in range(start + 1, end + 1) if sentences[at] != sentences[at - 1]]
             end = min(breaks, key=lambda at: abs(firsts[at] - even), default=end)
-        shift = firsts[start] - 1
-        yield [ids[0], *ids[firsts[start] : firsts[end]]], [at - shift for at in firsts[start:end]]
+        shift = firsts[start] - len(opening)
+        yield opening + ids[firsts[start] : firsts[end]], [at - shift for at in firsts[start:end]]
         start = end

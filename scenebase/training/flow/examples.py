@@ -4,17 +4,27 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any
 
-from scenebase.flows.passages import Passage
+from numpy.typing import NDArray
+
+from scenebase.flows.ingredients import read_ingredient
+from scenebase.flows.passages import Recipe, locate
 from scenebase.parsers.flow.cues import REACHES, stem
 from scenebase.parsers.flow.labels import FlowLabels
+from scenebase.parsers.flow.matching import list_flags
 from scenebase.parsers.flow.words import Entity, Words, split_words
 from scenebase.schema import Graph
-from scenebase.schema.labels import short_label
+from scenebase.schema.labels import FLOW_LABELS, short_label
 
+_CORPUS_LABELS = ("s", "v")
+"""With the scheme's, they always get outputs, so that a model can go on to learn any corpus."""
 _SWAPPED = 0.2
 _WITHOUT_STEPS = 0.25
+_WITHOUT_LIST = 0.12
 _LEAST_SEEN = 2
+_LEAST_RATE = 0.002
 _MANY_ARCS = 2000
 
 
@@ -23,23 +33,21 @@ class Example:
     words: Words
     entities: list[Entity]
     arcs: dict[tuple[int, int], str]
+    links: set[tuple[int, int]]
+    """Each entity that takes a line of the list, with the line's position."""
+    list_flags: NDArray[Any]
 
 
-def example_of(passages: Sequence[Passage], graph: Graph) -> Example:
-    """Nodes without a tag, outside the passages, or inside an earlier node are left out."""
-    words = split_words(passages)
-    found = [
-        (entity, position)
-        for position, node in enumerate(graph.nodes)
-        for span in node.spans[:1]
-        for number, passage in enumerate(passages)
-        if node.tag and passage.text == (span.text or graph.text)
-        if (
-            entity := words.entity(
-                number, span.start - passage.start, span.end - passage.start, node.tag
-            )
-        )
-    ]
+def example_of(recipe: Recipe, graph: Graph) -> Example:
+    """Nodes without a tag, outside the steps, or inside an earlier node are left out."""
+    words = split_words(recipe.steps)
+    found = []
+    for position, number in enumerate(locate(recipe.steps, graph)):
+        node = graph.nodes[position]
+        if number is not None and node.tag:
+            span, shift = node.spans[0], recipe.steps[number].start
+            if entity := words.entity(number, span.start - shift, span.end - shift, node.tag):
+                found.append((entity, position))
     entities: list[Entity] = []
     places = {}
     for entity, position in sorted(found):
@@ -51,24 +59,48 @@ def example_of(passages: Sequence[Passage], graph: Graph) -> Example:
         for edge in graph.edges
         if edge.subject in places and edge.object in places and edge.subject != edge.object
     }
-    return Example(words, entities, arcs)
+    lines = locate(recipe.ingredients, graph)
+    links = {
+        (places[edge.object], line)
+        for edge in graph.edges
+        if (line := lines[edge.subject]) is not None and edge.object in places
+        if short_label(edge.label) != "f-part-of"
+    }
+    if links:
+        words.listed = [read_ingredient(line.content) for line in recipe.ingredients]
+    return Example(words, entities, arcs, links, list_flags(words, entities))
 
 
 def labels_of(examples: Sequence[Example], languages: list[str]) -> FlowLabels:
-    """In a large corpus, what happens once between two tags is taken for a slip."""
-    counts: Counter[tuple[str, str]] = Counter()
+    """In a large corpus, what happens once between two tags is taken for a slip, and tags that are
+    hardly ever joined are not paired. That leaves a third of the pairs and 99% of the arcs."""
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    pairs: Counter[str] = Counter()
     for example in examples:
-        for ends, label in example.arcs.items():
-            dependent, head = (example.entities[end] for end in ends)
-            start, end = (example.words.sentences[each.first] for each in (dependent, head))
-            reach = REACHES[1 + (end > start) - (end < start)]
-            counts[f"{dependent.tag}\t{head.tag}\t{reach}", label] += 1
-    seen = defaultdict(list)
-    for (place, label), count in sorted(counts.items()):
-        if count >= _LEAST_SEEN or counts.total() < _MANY_ARCS:
-            seen[place].append(label)
-    tags = sorted({entity.tag for example in examples for entity in example.entities})
-    return FlowLabels(tags, sorted({label for _, label in counts}), dict(seen), languages)
+        ends = [(each.tag, example.words.sentences[each.first]) for each in example.entities]
+        for (dependent, head), label in example.arcs.items():
+            counts[_place(ends[dependent], ends[head])][label] += 1
+        for (first, some), (second, others) in product(Counter(ends).items(), repeat=2):
+            pairs[_place(first, second)] += some * others
+    small = sum(len(example.arcs) for example in examples) < _MANY_ARCS
+    seen = {
+        place: sorted(label for label, count in own.items() if small or count >= _LEAST_SEEN)
+        for place, own in sorted(counts.items())
+        if small or own.total() >= _LEAST_RATE * pairs[place]
+    }
+    return FlowLabels(
+        sorted({entity.tag for example in examples for entity in example.entities}),
+        sorted({*FLOW_LABELS, *_CORPUS_LABELS}.union(*counts.values())),
+        {place: labels for place, labels in seen.items() if labels},
+        languages,
+        reads_lists=any(example.links for example in examples),
+    )
+
+
+def _place(dependent: tuple[str, int], head: tuple[str, int]) -> str:
+    """Of two tags with their sentences."""
+    reach = REACHES[1 + (head[1] > dependent[1]) - (head[1] < dependent[1])]
+    return f"{dependent[0]}\t{head[0]}\t{reach}"
 
 
 class Varier:
@@ -94,4 +126,7 @@ class Varier:
                     words[at] = swaps.setdefault(food, other) or words[at]
         # Pasted recipes often come as one paragraph.
         steps = [0] * len(words) if chance.random() < _WITHOUT_STEPS else example.words.passages
-        return replace(example, words=replace(example.words, words=words, passages=steps))
+        keeps_list = chance.random() >= _WITHOUT_LIST
+        listed = example.words.listed * keeps_list
+        varied = replace(example.words, words=words, passages=steps, listed=listed)
+        return replace(example, words=varied, list_flags=example.list_flags * keeps_list)

@@ -28,7 +28,7 @@ class RecipeLoss:
     def __call__(self, example: Example) -> Tensor:
         device, words = self._network.linkable.device, example.words
         read = []
-        for ids, firsts in windows(words.words, words.sentences, self._pieces):
+        for ids, firsts in windows(words, self._pieces):
             masked = torch.tensor(ids).masked_fill(torch.rand(len(ids)) < _MASKED, self._mask)
             read.append(self._network(masked.to(device), torch.tensor(firsts, device=device)))
         states, scores = map(torch.cat, zip(*read, strict=True))
@@ -43,7 +43,8 @@ class RecipeLoss:
     def _arc_loss(self, example: Example, word_states: Tensor, start: int) -> Tensor:
         entities = example.entities[start : start + MOST_ENTITIES]
         states = torch.stack([word_states[e.first : e.last + 1].mean(0) for e in entities])
-        arrays, _ = self._cues.of(example.words, entities)
+        listed = example.list_flags[start : start + MOST_ENTITIES]
+        arrays, _ = self._cues.of(example.words, entities, listed)
         inputs = {name: torch.from_numpy(a).to(states.device) for name, a in arrays.items()}
         inputs["entities"][torch.rand(len(entities)) < _UNTAGGED, : len(self._labels.tags)] = 0
         pairs = inputs["pairs"]

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 
 from scenebase.parsers.flow.cues import ENTITY_FLAGS, PAIR_CUES
 from scenebase.parsers.flow.labels import FlowLabels
+from scenebase.parsers.flow.matching import LIST_FLAGS
 from scenebase.training.encoder import encode
 from scenebase.training.network import PAIR_WIDTH, PairNetwork
 
@@ -21,7 +22,8 @@ class FlowNetwork(PairNetwork):
     def __init__(self, encoder: nn.Module, labels: FlowLabels) -> None:
         super().__init__(encoder, labels.heads)
         width = encoder.config.hidden_size
-        self.described = nn.Linear(len(labels.tags) + ENTITY_FLAGS, width)
+        flags = ENTITY_FLAGS + LIST_FLAGS * labels.reads_lists
+        self.described = nn.Linear(len(labels.tags) + flags, width)
         self.narrow = nn.Linear(width, 2 * _MEMORY_WIDTH)
         self.memory = nn.LSTM(2 * _MEMORY_WIDTH, _MEMORY_WIDTH, bidirectional=True)
         self.widen = nn.Linear(2 * _MEMORY_WIDTH, width)

@@ -22,6 +22,7 @@ from scenebase.training.data import AnnotatedData
 from scenebase.training.encoder import load_encoder
 from scenebase.training.export import export
 from scenebase.training.flow.examples import Example, Varier, example_of, labels_of
+from scenebase.training.flow.linking import train_linker
 from scenebase.training.flow.loss import RecipeLoss
 from scenebase.training.flow.network import ArcReader, FlowNetwork
 from scenebase.training.settings import Settings
@@ -41,12 +42,13 @@ class FlowTask(Task):
 
     def __init__(self, data: AnnotatedData, settings: Settings) -> None:
         encoder, self.pieces = load_encoder(settings.encoder, settings.layers)
+        self._settings = settings
         self._examples: list[Example] = []
         languages = set()
         for document in data.train:
-            steps = recipe_of(document.texts).steps
-            self._examples += [example_of(steps, graph) for graph in document.graphs]
-            content = " ".join(step.content for step in steps)
+            recipe = recipe_of(document.texts)
+            self._examples += [example_of(recipe, graph) for graph in document.graphs]
+            content = " ".join(step.content for step in recipe.steps)
             languages.add(language_in(content, [text.language for text in document.texts]))
         self._examples = [example for example in self._examples if example.arcs]
         self._check_readable(settings.encoder)
@@ -81,15 +83,17 @@ class FlowTask(Task):
                 read = [network(*map(torch.from_numpy, w.values())) for w in self._windows(example)]
             states = torch.cat([states for states, _ in read]).numpy()
             entities = example.entities[:MOST_ENTITIES]
-            inputs = cues.of(example.words, entities)[0]
+            inputs = cues.of(example.words, entities, example.list_flags[:MOST_ENTITIES])[0]
             samples.append({"states": entity_states(states, entities), **inputs})
         export(ArcReader(network), samples, ["chances", "shares"], folder.path / ARCS_FILE)
+        if any(example.links for example in self._examples):
+            train_linker(self._examples, self._settings, folder)
 
     def _typical(self) -> list[Example]:
         return self._examples[:: max(1, len(self._examples) // _CALIBRATION_RECIPES)]
 
     def _windows(self, example: Example) -> list[dict[str, Any]]:
-        read = windows(example.words.words, example.words.sentences, self.pieces)
+        read = windows(example.words, self.pieces)
         return [{"ids": np.array(ids), "firsts": np.array(firsts)} for ids, firsts in read]
 
     def _check_readable(self, encoder: str) -> None:
@@ -116,14 +120,14 @@ class FlowTask(Task):
             )
         for place, arcs in earlier.seen.items():
             own.seen[place] = sorted({*arcs, *own.seen.get(place, ())})
-        own.tags, own.arcs = earlier.tags, earlier.arcs
+        own.tags, own.arcs, own.reads_lists = earlier.tags, earlier.arcs, earlier.reads_lists
         own.languages = sorted({*own.languages, *earlier.languages})
 
     def _taught(self, teacher: str | None, recipes: list[str]) -> list[Example]:
         readable = [text for text in recipes if language_in(text) in self.labels.languages]
         graphs = load_parser("flow", teacher).parse(readable) if teacher else []
         examples = (
-            example_of(pasted_recipe(text).steps, graph)
+            example_of(pasted_recipe(text), graph)
             for text, graph in zip(readable, graphs, strict=False)
         )
         return [
