@@ -86,7 +86,8 @@ def _summary(report: "RunReport", pictures: bool) -> str:
         done = f"Looked at {report.parsed:,} {'picture' if report.parsed == 1 else 'pictures'} for"
         unread = f" Could not read {report.unread:,}."
     else:
-        done = f"Parsed {report.parsed:,} texts into"
+        made = f"{report.recipes:,} recipes" if report.recipes else f"{report.parsed:,} texts"
+        done = f"Parsed {made} into"
         unread = f" Left out {report.unread:,} that are not in the parser's language."
     kept = f", and kept {report.kept:,} earlier graphs" if report.kept else ""
     return f"{done} the run {report.run}{kept}.{unread if report.unread else ''}"

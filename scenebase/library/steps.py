@@ -11,5 +11,7 @@ class Step(NamedTuple):
     parsed: int = 0
     kept: int = 0
     unread: int = 0
+    recipes: int = 0
+    """The documents that it finished, if they were read whole."""
     skipped: tuple[str, ...] = ()
     """Why each unread picture could not be read."""
