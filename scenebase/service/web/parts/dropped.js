@@ -12,7 +12,7 @@ const pictures = new Map();
 
 /** Makes `area` take pictures, and gives the button that does. `chosen` gets the picture's id. */
 export function pictureTarget(area, chosen) {
-  const outcome = h("span");
+  const outcome = h("span", { style: { display: "contents" } });
   const take = (file) =>
     fill(outcome, async () => {
       const id = String(Date.now());
