@@ -12,6 +12,7 @@ import click
 
 from scenebase.cli.data import note_load
 from scenebase.cli.options import note, opened, store_option
+from scenebase.cli.predict import look_or_offer, vision_option
 from scenebase.schema import ScenebaseError
 from scenebase.service.limits import Limits
 
@@ -46,6 +47,7 @@ def _limits(context: click.Context, option: click.Parameter, given: tuple[str, .
     help="Let the pages of this site, such as http://localhost:5173, use the API.",
 )
 @click.option("--log-requests", is_flag=True, help="Log each request, not only faults.")
+@vision_option
 @store_option
 def serve(
     paths: tuple[str, ...],
@@ -55,6 +57,7 @@ def serve(
     limits: Limits,
     origins: tuple[str, ...],
     log_requests: bool,
+    vision: bool,
     store: str | None,
 ) -> None:
     """Load the paths, then serve the web app and /graphql.
@@ -83,7 +86,9 @@ def serve(
         opened(store, create=True) as library,
     ):
         if paths:
-            note_load(library.load(*paths))
+            note_load(report := library.load(*paths))
+        if paths or vision:
+            look_or_offer(library, report if paths else None, vision)
         log_as_json(requests=log_requests)
         app = create_app(library, limits, tokens, allowed)
         threading.Thread(target=_warm, args=[library.prepare_search], daemon=True).start()
