@@ -10,24 +10,37 @@ from functools import partial
 from pathlib import Path
 
 import scenebase
+from benchmarks.parsing_quality import dev_figures
 from benchmarks.table import Row
 from scenebase import loaders
 from scenebase.lexicon.sense_priors import SensePriors, Senses
 from scenebase.parsers import load_parser
-from scenebase.parsers.session import thread_count
 from scenebase.schema import Document
+from scenebase.support.threads import thread_count
 
 PROMPT = "Generate Scene Graph: "
 T5_BATCH = 32
 ROUNDS = 3
 
+_OTHERS = {
+    "Descriptions F1": ("a second labelling, of 100 texts", 94.1),
+    "Descriptions F1, objects": ("a second labelling, of 100 texts", 98.1),
+    "Descriptions F1, attributes": ("a second labelling, of 100 texts", 92.2),
+    "Descriptions F1, relations": ("a second labelling, of 100 texts", 91.1),
+    "FACTUAL SPICE": ("Flan-T5-base, published on test", 93.3),
+    "FACTUAL set match": ("Flan-T5-base, published on test", 81.4),
+    "DiscoSG SPICE": ("T5-large, published on test", 69.4),
+}
+
 Pairs = list[tuple[str, str]]
 
 
 def rows(data: Path, quick: bool) -> Iterator[Row]:
+    for measure, figure in dev_figures(data).items():
+        yield Row("Parse", measure, figure, *_OTHERS[measure], higher_is_better=True)
     with (data / "factual/factual_sg/dev.csv").open(encoding="utf-8") as file:
         pairs = [(row["caption"], row["scene_graph"]) for row in csv.DictReader(file)]
-    ours = partial(scenebase.parse, [caption for caption, _ in pairs])
+    ours = partial(scenebase.parse, [caption for caption, _ in pairs], conventions="factual")
     ours()
     rivals = {
         "Flan-T5-base, transformers": (_transformers, 32 if quick else 128),

@@ -12,6 +12,7 @@ import msgspec
 
 from scenebase.cli.options import json_option, printable
 from scenebase.parsers import PARSERS, load_parser
+from scenebase.parsers.base import UNREAD
 from scenebase.schema import Graph, InputError, Node
 from scenebase.support.progress import progress
 
@@ -35,6 +36,11 @@ _MAX_LINE = 16 << 20
 )
 @click.option("--parser", type=click.Choice(PARSERS), default="scene", show_default=True)
 @click.option("--model", type=click.Path(path_type=Path), help="A folder that `train` wrote.")
+@click.option(
+    "--conventions",
+    type=click.Choice(["descriptions", "factual", "discosg"]),
+    help="Write scene graphs as this corpus does.  [default: descriptions]",
+)
 @json_option
 def parse(
     text: str | None,
@@ -42,6 +48,7 @@ def parse(
     form: str | None,
     parser: str,
     model: Path | None,
+    conventions: str | None,
     as_json: bool,
 ) -> None:
     """Print the graph of TEXT, or of each line of a file. Needs no store."""
@@ -52,8 +59,11 @@ def parse(
     if as_json and form not in (None, "json"):
         raise click.UsageError("Give either --json or --to.")
     texts, again = tee(_lines(file) if file else [text or ""])
-    graphs = load_parser(parser, model).stream(texts)
+    loaded = load_parser(parser, model, conventions)
+    graphs = loaded.stream(texts) if file else map(loaded.parse_one, texts)
+    unread = 0
     for content, graph in progress(zip(again, graphs, strict=True), label="Parsing", unit="texts"):
+        unread += UNREAD in graph.extra
         if as_json or form == "json":
             parts = msgspec.to_builtins(graph)
             line = msgspec.json.encode(
@@ -66,6 +76,8 @@ def parse(
                 "\n".join([content, *_summary(graph, "  ")] if file else _summary(graph))
             )
         sys.stdout.write(line + "\n")
+    if unread:
+        click.echo(f"Left without a graph, as not English: {unread:,} lines.", err=True)
 
 
 def _lines(file: IO[bytes]) -> Iterator[str]:
@@ -85,10 +97,12 @@ def _summary(graph: Graph, indent: str = "") -> list[str]:
     names = [f"{node.name}[{position}]" for position, node in enumerate(graph.nodes)]
     lines = [f"{name}{_details(node)}" for name, node in zip(names, graph.nodes, strict=True)]
     lines += [f"{names[e.subject]} --{e.label}--> {names[e.object]}" for e in graph.edges]
-    return [indent + line for line in lines or ["(no objects)"]]
+    nothing = "(not English)" if UNREAD in graph.extra else "(no objects)"
+    return [indent + line for line in lines or [nothing]]
 
 
 def _details(node: Node) -> str:
     kinds = "".join(f" {kind}" for kind in (node.tag, *node.synsets) if kind)
     attributes = ", ".join(attribute.name for attribute in node.attributes)
+    kinds += f" (also {', '.join(node.names[1:])})" if node.names[1:] else ""
     return kinds + " (negated)" * node.negated + (f": {attributes}" if attributes else "")

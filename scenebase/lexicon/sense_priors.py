@@ -6,8 +6,14 @@ from msgspec import Struct
 
 from scenebase.lexicon.wordnet import base_forms, lemma, synsets_of
 from scenebase.schema import Graph
+from scenebase.schema.wording import PRONOUNS, WRITTEN_TEXT
 
 _REMEMBERED = 1 << 16
+# To WordNet, "he" is helium and "it" is information technology.
+_OF_PRONOUNS = dict.fromkeys(("he", "him", "his"), "man.n.01") | dict.fromkeys(
+    ("she", "her"), "woman.n.01"
+)
+_STAND_INS = ("one", "ones", "other", "others", "another", "some")
 
 
 class SensePriors(Struct):
@@ -32,7 +38,7 @@ class Senses:
         context: set[str] = set()
         for node in graph.nodes:
             name = node.name
-            synset = self.of_object(name)
+            synset = None if node.tag == WRITTEN_TEXT else self.of_object(name)
             if cues := self.priors.cues.get(singular(name)):
                 context = context or _words_of(graph)
                 own = {attribute.name for attribute in node.attributes}
@@ -46,6 +52,8 @@ class Senses:
             edge.synsets = [synset] if synset else []
 
     def choose_for_object(self, name: str) -> str | None:
+        if name in PRONOUNS or name in _STAND_INS:
+            return _OF_PRONOUNS.get(name)
         return _by_longest_tail(name, self.priors.objects, "n")
 
     def choose_for_attribute(self, name: str) -> str | None:

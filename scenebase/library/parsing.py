@@ -29,8 +29,10 @@ def parse(
     """The graph of a text, or a graph for each of several texts.
 
     `conventions="factual"` or `"discosg"` writes scene graphs as that corpus does.
+    One text that is not English is refused. In a list, it gets an empty graph whose
+    `extra["unread"]` says why.
     """
     from scenebase.parsers import load_parser
 
     loaded = load_parser(parser, model or None, conventions)
-    return loaded.parse([text])[0] if isinstance(text, str) else loaded.parse(list(text))
+    return loaded.parse_one(text) if isinstance(text, str) else loaded.parse(list(text))

@@ -6,6 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from scenebase.schema import Graph, ScenebaseError
 from scenebase.support.batching import batched
 
+UNREAD = "unread"
+"""The key in `Graph.extra` that says why a text was left with an empty graph."""
+
 _CHUNK = 2048
 
 
@@ -23,6 +26,17 @@ class Parser(ABC):
         if isinstance(texts, str):
             raise TypeError("parse takes a list of texts: write parse([text])[0].")
         return list(self.stream(texts))
+
+    def parse_one(self, text: str) -> Graph:
+        """Refuses a text that `parse` would leave unread."""
+        graph = self.parse([text])[0]
+        if UNREAD in graph.extra:
+            raise ScenebaseError(
+                f"The text {text[:40]!r} is not in English, and this model reads only English. "
+                "Translate it, or train a model on graphs in its language (`scenebase train`, with "
+                "a multilingual --encoder) and name that with --model."
+            )
+        return graph
 
     def stream(self, texts: Iterable[str]) -> Iterator[Graph]:
         """Graphs in the texts' order, holding only a few thousand at a time."""

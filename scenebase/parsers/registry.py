@@ -45,6 +45,7 @@ class ParserSpec:
 
 
 IMAGE_ENCODER = "facebook/dinov2-small"
+_SCENE = {"encoder": "sentence-transformers/all-MiniLM-L12-v2", "layers": 10, "hold_out": 50}
 
 
 def _of_boxes(parser: str, task: str, pretrained: str | None = None) -> ParserSpec:
@@ -66,8 +67,13 @@ SPECS = {
         "training.scores:scene_scores",
         takes_teacher=True,
         shipped=ShippedModel(
-            {"factual-id": ["factual/factual_sg_id"], "discosg": ["visual-genome/discosg"]},
-            [{"hold_out": 50, "epochs": 12}],
+            {
+                "descriptions": ["descriptions/train.jsonl.gz", "descriptions/dev.jsonl.gz"],
+                "factual-id": ["factual/factual_sg_id"],
+                "discosg": ["visual-genome/discosg"],
+            },
+            [_SCENE | {"epochs": 6}, _SCENE | {"epochs": 2, "learning_rate": 1.2e-4, "seed": 1}],
+            labelled={"written": "training.scene.written:write_labelled"},
         ),
     ),
     "multiset": ParserSpec(

@@ -147,7 +147,9 @@ def _plain(text: str) -> str:
 def _is_wanted(graph: Graph, spec: ParserSpec) -> bool:
     if spec.learns_from == "boxes":
         return has_boxes(graph)
-    return graph.kind == spec.kind and bool(graph.nodes)
+    # The empty graph of a text teaches that it describes nothing.
+    may_be_empty = graph.kind == "scene" and graph.text is not None
+    return graph.kind == spec.kind and (may_be_empty or bool(graph.nodes))
 
 
 def _annotated(document: Document, graphs: list[Graph]) -> Iterator[tuple[Document, str | None]]:

@@ -48,13 +48,22 @@ def load_encoder(name: str, layers: int | None) -> tuple[nn.Module, Pieces]:
     return encoder, Pieces(tokenizer.backend_tokenizer)
 
 
-def encode(encoder: nn.Module, ids: Tensor, places: Tensor, mask: Tensor | None = None) -> Tensor:
-    """The state of each piece. `mask` says, by row, which pieces each one may attend to."""
+def encode(
+    encoder: nn.Module,
+    ids: Tensor,
+    places: Tensor,
+    mask: Tensor | None = None,
+    added: Tensor | None = None,
+) -> Tensor:
+    """The state of each piece. `mask` says, by row, which pieces each one may attend to, and
+    `added` joins their embeddings."""
     # RoBERTa counts its positions from after the padding token.
     first_place = getattr(encoder.embeddings, "padding_idx", -1) + 1
     embedded = encoder.embeddings(
         input_ids=ids, token_type_ids=torch.zeros_like(ids), position_ids=places + first_place
     )
+    if added is not None:
+        embedded = embedded + added
     by_head = None if mask is None else mask.unsqueeze(1)
     return encoder.encoder(embedded, attention_mask=by_head).last_hidden_state
 

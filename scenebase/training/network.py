@@ -5,7 +5,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from scenebase.parsers.network import Heads
-from scenebase.training.encoder import encode
 
 PAIR_WIDTH = 256
 POINTER_WIDTH = 64
@@ -38,42 +37,35 @@ class PairNetwork(nn.Module):
         linkable = torch.tensor([float(label in heads.linkable) for label in first_tags])
         self.register_buffer("linkable", linkable, persistent=False)
 
-    def forward(self, ids: Tensor, words: Tensor) -> tuple[Tensor, ...]:
-        """What is served, for rows of one sequence each; `words` marks first pieces."""
-        places = torch.arange(ids.shape[1]).unsqueeze(0)
-        states = encode(self.encoder, ids, places)
-        tags = [scores.softmax(-1) for scores in self.tag(states)]
-        paired = self.candidates(tags[0]) & words
-        # A first piece is always paired with itself, since ONNX Runtime mishandles empty tensors.
-        paired = paired | ((places == 1) & ~paired.any(1, keepdim=True))
-        pairs = (paired.unsqueeze(1) & paired.unsqueeze(2)).nonzero()
-        row, first, second = pairs.unbind(1)
-        links, *others = self.label(states, row, first, second)
-        pointers = self.point(states, row, first, second).masked_fill(~words[row], -1e4).argmax(-1)
-        labels = torch.stack([scores.argmax(-1) for scores in others], -1)
-        return pairs, links.softmax(-1), labels, pointers, *tags
-
     def tag(self, states: Tensor) -> list[Tensor]:
         return list(self.tagger(states).float().split(self.tag_sizes, -1))
 
-    def candidates(self, chances: Tensor) -> Tensor:
-        return (chances * self.linkable).sum(-1) > CANDIDATE_THRESHOLD
+    def candidates(self, probabilities: Tensor) -> Tensor:
+        return (probabilities * self.linkable).sum(-1) > CANDIDATE_THRESHOLD
 
     def label(
         self, states: Tensor, row: Tensor, first: Tensor, second: Tensor, cues: Tensor | float = 0
     ) -> list[Tensor]:
-        """Scores under each pair head, from both ends and the mean of what lies between them."""
+        """Scores under each pair head."""
+        return self.classify(self.join(states, row, first, second, cues))
+
+    def classify(self, pairs: Tensor) -> list[Tensor]:
+        return list(self.labeller(pairs).float().split(self.pair_sizes, -1))
+
+    def join(
+        self, states: Tensor, row: Tensor, first: Tensor, second: Tensor, cues: Tensor | float = 0
+    ) -> Tensor:
+        """Each pair's state, from both ends and the mean of what lies between them."""
         offset = row * states.shape[1]
         subjects, objects, inner = self.ends(states).float().split(PAIR_WIDTH, -1)
-        subject, target = _pick(subjects, offset + first), _pick(objects, offset + second)
+        subject, target = pick(subjects, offset + first), pick(objects, offset + second)
         sums = inner.cumsum(1)
         steps = second - first
-        span = _pick(sums, offset + second) - _pick(sums, offset + first)
+        span = pick(sums, offset + second) - pick(sums, offset + first)
         between = span / torch.where(steps == 0, 1, steps).unsqueeze(-1)
-        joined = functional.gelu(subject + target + between + self.distance(_clip(steps)) + cues)
+        joined = functional.gelu(subject + target + between + self.distance(clip(steps)) + cues)
         mixed = self.mixer(torch.cat([joined, subject * target], -1))
-        hidden = self.dropout(functional.gelu(mixed) + joined)
-        return list(self.labeller(hidden).float().split(self.pair_sizes, -1))
+        return self.dropout(functional.gelu(mixed) + joined)
 
     def point(self, states: Tensor, row: Tensor, first: Tensor, second: Tensor) -> Tensor:
         """For each pair, a score for each piece of its row."""
@@ -81,15 +73,15 @@ class PairNetwork(nn.Module):
         from_first, from_second, keys = self.pointing(states).float().split(POINTER_WIDTH, -1)
         keys = keys.transpose(1, 2) * POINTER_WIDTH**-0.5
         places = torch.arange(states.shape[1], device=states.device)
-        nearness = self.pointer_distance(_clip(places.unsqueeze(0) - places.unsqueeze(1)))
+        nearness = self.pointer_distance(clip(places.unsqueeze(0) - places.unsqueeze(1)))
         by_first = from_first @ keys + nearness[..., 0]
         by_second = from_second @ keys + nearness[..., 1]
-        return _pick(by_first, offset + first) + _pick(by_second, offset + second)
+        return pick(by_first, offset + first) + pick(by_second, offset + second)
 
 
-def _pick(rows: Tensor, places: Tensor) -> Tensor:
+def pick(rows: Tensor, places: Tensor) -> Tensor:
     return rows.flatten(0, 1).index_select(0, places)
 
 
-def _clip(steps: Tensor) -> Tensor:
+def clip(steps: Tensor) -> Tensor:
     return steps.clamp(-MAX_DISTANCE, MAX_DISTANCE) + MAX_DISTANCE

@@ -5,10 +5,12 @@ from typing import Any
 
 from scenebase.flows.passages import recipe_of
 from scenebase.parsers import Parser
+from scenebase.parsers.scene.parser import SceneParser
 from scenebase.schema import Document, Graph
 from scenebase.scoring.pairing import score_graphs
 from scenebase.training.data import Pair, dataset_of
 from scenebase.training.flow.examples import example_of
+from scenebase.training.scene.corpus import convention_of
 
 Figures = dict[str, float]
 
@@ -23,7 +25,9 @@ def _name(parser: Parser) -> str:
     return parser.signature.partition(":")[0]
 
 
-def scene_scores(parser: Parser, pairs: Sequence[Pair]) -> Figures:
+def scene_scores(parser: SceneParser, pairs: Sequence[Pair]) -> Figures:
+    if (conventions := convention_of(pairs[0].dataset)) in parser.learnt:
+        parser = parser.following(conventions)
     predicted, gold = _parsed(parser, pairs)
     spice = score_graphs(predicted, gold, "factual")
     return {

@@ -8,6 +8,8 @@ import sys
 import pytest
 from click.testing import CliRunner
 
+import scenebase
+from scenebase import format_graph
 from scenebase.cli import main
 from scenebase.parsers import SHIPPED_MODELS
 
@@ -38,6 +40,38 @@ def test_json_from_standard_input():
     assert nothing == {"text": "", "nodes": [], "edges": []}
 
 
+def test_python_the_command_line_and_graphql_agree(graphql):
+    text = "a guy lying on a bed"
+    for conventions in ("descriptions", "factual"):
+        notation = format_graph(scenebase.parse(text, conventions=conventions))
+        assert run(text, "--to", "factual", "--conventions", conventions) == notation + "\n"
+        asked = f'{{ parse(text: "{text}", conventions: "{conventions}") {{ notation }} }}'
+        assert graphql(asked)["parse"]["notation"] == notation
+    (refusal,) = graphql('{ parse(text: "Un chat dort sur le lit") { notation } }', errors=True)
+    assert "not in English" in refusal
+
+
+def test_a_run_names_its_conventions_and_counts_other_languages(library, tmp_path):
+    (tmp_path / "c.csv").write_text("id,text\n1,a guy on a bed\n2,Un chat dort sur le lit\n")
+    library.load(tmp_path / "c.csv")
+    assert library.predict("c", run="parsed", conventions="factual").unread == 1
+    assert library.snapshot().find_source("parsed").settings["signature"].endswith("+factual")
+    assert list(map(format_graph, library.graphs(run="parsed"))) == ["( person , on , bed )"]
+
+
+def test_lines_in_other_languages_are_counted():
+    lines = "a cat\nEin Hund schläft auf dem Sofa\n"
+    result = CliRunner().invoke(main, ["parse", "--input", "-", "--to", "factual"], input=lines)
+    assert result.stdout == "( cat )\n\n" and "not English: 1" in result.stderr
+    assert "not in English" in run("Ein Hund schläft auf dem Sofa", fails=True)
+
+
+def test_a_model_of_the_earlier_network_is_explained(tmp_path):
+    (tmp_path / "model.onnx").touch()
+    (tmp_path / "labels.json").write_text('{"parser": "scene", "vocabulary": {}}')
+    assert "`scenebase train` command again" in run("a dog", "--model", tmp_path, fails=True)
+
+
 def test_bad_input_is_explained(tmp_path):
     file = tmp_path / "texts.txt"
     file.write_bytes(b"a dog\na caf\xe9\n")
@@ -64,4 +98,4 @@ def test_parsing_needs_no_torch_and_no_store(tmp_path):
 
 
 def test_the_shipped_model_is_small():
-    assert sum(file.stat().st_size for file in (SHIPPED_MODELS / "scene").iterdir()) <= 25e6
+    assert sum(file.stat().st_size for file in (SHIPPED_MODELS / "scene").iterdir()) <= 40e6

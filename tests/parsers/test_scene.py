@@ -1,22 +1,22 @@
 """What the shipped scene model makes of captions and paragraphs."""
 
-import csv
-import gzip
-import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scenebase import format_graph, parse, parse_graph
+from benchmarks.parsing_quality import dev_figures
+from scenebase import ScenebaseError, format_graph, parse, parse_graph
+from scenebase.parsers import load_parser
 from scenebase.schema.notation import parse_facts
-from scenebase.scoring.pairing import score_graphs
 from tests.shared_data import DATA, needs_data
 
 
-def facts(text):
-    notation = format_graph(parse(text), identifiers=True).replace("pv:", "").replace("v:", "")
+def facts(text, **options):
+    notation = (
+        format_graph(parse(text, **options), identifiers=True).replace("pv:", "").replace("v:", "")
+    )
     return {" ".join(fact) for fact in parse_facts(notation)}
 
 
@@ -30,7 +30,12 @@ def said(text, spans):
         ("a man in a red shirt riding a bike", "man wear shirt; shirt is red; man ride bike"),
         ("a red bus beside a black bus", "bus is red; bus:1 is black; bus beside bus:1"),
         ("the red bus beside the black bus", "bus is red; bus:1 is black; bus beside bus:1"),
-        ("two zebras standing next to each other", "zebra stand next to zebra:1"),
+        ("two zebras standing next to each other", "zebras is 2; zebras stand next to zebras"),
+        ("the stove is neither hot nor clean", "stove is not hot; stove is not clean"),
+        ("Marie Curie greets Niels Bohr.", "marie curie greet niels bohr"),
+        ("harbor, ferry, gulls, fog", "harbor; ferry; gulls; fog"),
+        ("On the right side of the image is a fern.", "fern is right"),
+        ("<start> a cat on a table <end>", "cat on table"),
         ("a horse ridden by a girl", "girl ride horse"),
         ("a woman holding a tennis racket", "woman hold tennis racket"),
         ("a man wearing a hat, a scarf and boots", "man wear hat; man wear scarf; man wear boots"),
@@ -108,6 +113,96 @@ def test_negated_objects_are_kept_and_marked(text, negated):
     assert [node.name for node in parse(text).nodes if node.negated] == negated
 
 
+def test_an_absent_thing_keeps_who_lacks_it():
+    graph = parse("The baker is not wearing an apron.")
+    assert [(edge.label, graph.affirms(edge)) for edge in graph.edges] == [("wear", False)]
+
+
+@pytest.mark.parametrize(
+    ("text", "written"),
+    [
+        ('A banner reads "Save the Tigers".', "Save the Tigers"),
+        ("A mug with the words “I like dogs” stands on a desk.", "I like dogs"),
+        ('A sign that says "NO FISHING" hangs on a post.', "NO FISHING"),
+    ],
+)
+def test_written_text_is_one_node_and_no_object(text, written):
+    nodes = parse(text).nodes
+    (marked,) = [node for node in nodes if node.tag == "text"]
+    assert (marked.names, marked.synsets, marked.negated) == ([written], [], False)
+    assert not any(node.name in written.lower().split() for node in nodes)
+
+
+@pytest.mark.parametrize(
+    ("text", "unsaid"),
+    [
+        ("The pond shines like a coin.", "coin"),
+        ("A man sweeps a porch while a girl talks about visiting the circus.", "circus"),
+        ("It is unclear whether there is a rabbit.", "rabbit"),
+        ("### Mood\nThe scene conveys a sense of calm.\n### Details\n- A blue kettle", "mood"),
+    ],
+)
+def test_what_is_not_in_the_picture_is_not_asserted(text, unsaid):
+    assert unsaid not in [node.name for node in parse(text).nodes]
+
+
+def test_markdown_is_structure():
+    text = "## Objects\n- A **green** bottle\n- Two plates\n1. a fork on a napkin"
+    assert facts(text) == {"bottle is green", "plates is 2", "fork on napkin"}
+
+
+def test_a_list_loses_no_item():
+    fruit = ["apples", "pears", "figs", "kiwis", "limes", "quinces", "papayas", "melons"]
+    assert facts(f"A crate holds {', '.join(fruit[:-1])} and {fruit[-1]}.") == {
+        f"crate hold {each}" for each in fruit
+    }
+
+
+def test_a_chain_runs_through_a_long_text():
+    between = " ".join(
+        f"A {colour} {thing} lies on the floor."
+        for colour in ("red", "green", "white")
+        for thing in ("book", "sock", "pen", "coin", "towel")
+    )
+    graph = parse(f"A giraffe stands in a hall. {between} The giraffe is tall.")
+    (giraffe,) = [node for node in graph.nodes if node.name == "giraffe"]
+    assert len(giraffe.spans) == 2 and giraffe.attributes[0].name == "tall"
+
+
+def test_each_corpus_has_its_conventions():
+    text = "a guy lying on a bed"
+    assert facts(text) == {"guy lie on bed"}
+    assert facts(text, conventions="factual") == {"person lay on bed"}
+    each_other = facts("two zebras standing next to each other", conventions="factual")
+    assert each_other == {"zebra stand next to zebra:1"}
+    default, factual = load_parser(), load_parser(conventions="factual")
+    assert factual.signature == f"{default.signature}+factual"
+    assert factual.following("descriptions") is default
+    with pytest.raises(ScenebaseError, match="Choose from descriptions, factual, discosg"):
+        parse(text, conventions="spice")
+    with pytest.raises(ScenebaseError, match="Only the scene parser"):
+        parse(text, parser="attachment", conventions="factual")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Un chat dort sur le canapé.", "Ein Kind spielt im Garten", "кошка на диване", "猫が寝ている"],
+)
+def test_other_languages_are_not_guessed_at(text):
+    with pytest.raises(ScenebaseError, match="not in English"):
+        parse(text)
+    unread, read = parse([text, "a cat"])
+    assert (unread.nodes, unread.extra) == ([], {"unread": "language"})
+    assert read.nodes and not read.extra
+
+
+@pytest.mark.parametrize(
+    "text", ["chili con carne", "ramen, gyoza, mochi, onigiri", 'a sign reading "Défense de fumer"']
+)
+def test_loanwords_and_quotations_are_english(text):
+    assert parse(text).nodes
+
+
 def test_counts_and_voice():
     graph = parse("twelve boats tied to three poles")
     assert [(node.name, node.count) for node in graph.nodes] == [("boats", 12), ("poles", 3)]
@@ -150,13 +245,15 @@ def test_a_graph_depends_on_neither_its_batch_nor_its_thread():
         assert list(pool.map(parse, texts)) == parse(texts) == parse(texts[::-1])[::-1]
 
 
-WORDS = "a the no not n't without man dog it he they her 's another other one picture of on and , ."
+WORDS = "a the no not n't without man dog it he they her 's one of on and , . \" \n - #"
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)
-@given(st.text(max_size=40) | st.lists(st.sampled_from(WORDS.split()), max_size=20).map(" ".join))
+@given(
+    st.text(max_size=40) | st.lists(st.sampled_from(WORDS.split(" ")), max_size=20).map(" ".join)
+)
 def test_any_text_gives_a_sound_graph(text):
-    graph = parse(text)
+    graph = parse([text])[0]
     for node in graph.nodes:
         assert node.name and 0 <= node.score <= 1
         assert node.spans and all(0 <= span.start < span.end <= len(text) for span in node.spans)
@@ -166,18 +263,8 @@ def test_any_text_gives_a_sound_graph(text):
 
 
 @needs_data
-def test_factual_dev():
-    with (DATA / "factual/factual_sg/dev.csv").open() as file:
-        rows = list(csv.DictReader(file))
-    predicted = parse([row["caption"] for row in rows])
-    gold = [row["scene_graph"] for row in rows]
-    assert score_graphs(predicted, gold, "exact").f1 >= 0.90
-    assert score_graphs(predicted, gold, "factual").figures["set_match"] >= 0.76
-
-
-@needs_data
-def test_discosg_dev():
-    with gzip.open(DATA / "visual-genome/discosg/human_anno_train_300.json.gz") as file:
-        rows = json.load(file)[-50:]
-    predicted = parse([row["caption"] for row in rows])
-    assert score_graphs(predicted, [row["scene_graph"] for row in rows], "factual").f1 >= 0.65
+def test_the_dev_sets():
+    figures = dev_figures(DATA)
+    assert figures["Descriptions F1"] >= 88.5 and figures["Descriptions F1, relations"] >= 78
+    assert figures["FACTUAL SPICE"] >= 91.5 and figures["FACTUAL set match"] >= 77
+    assert figures["DiscoSG SPICE"] >= 68.5

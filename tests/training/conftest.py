@@ -27,7 +27,7 @@ def encoder(tmp_path_factory):
 
     torch.set_num_threads(1)
     torch.manual_seed(0)
-    words = [*ANIMALS, *COLOURS, *PLACES, "a", "sitting", "on", "near", "."]
+    words = [*ANIMALS, *COLOURS, *PLACES, "a", "sitting", "on", "near", ".", "it", "is", "not"]
     tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words]
     folder = tmp_path_factory.mktemp("encoder")
     BertTokenizer({token: number for number, token in enumerate(tokens)}).save_pretrained(folder)

@@ -1,217 +1,215 @@
-"""From the network's reading of one sentence to the things that it mentions and their facts."""
+"""From the network's reading of one window to the things that it mentions and their facts."""
 
-from copy import copy
+from typing import NamedTuple
 
+import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
-from scenebase.lexicon.sense_priors import singular
-from scenebase.lexicon.wordnet import lemma
-from scenebase.parsers.network import POINTED, Link, Reading
+from scenebase.parsers.network import Heads
 from scenebase.parsers.scene import labels
-from scenebase.parsers.scene.labels import MAX_WIDTH, SceneLabels
-from scenebase.parsers.scene.sentences import Sentence, split_words
+from scenebase.parsers.scene.labels import MAX_WIDTH, QUOTE, STOP, Spellings
+from scenebase.parsers.scene.predicates import Predicate, Predicates
+from scenebase.parsers.scene.reading import Link, Reading
+from scenebase.parsers.scene.sentences import Sentence
 from scenebase.schema import Attribute, Span
+from scenebase.schema.wording import PRONOUNS, deny, in_digits
 
-# The least chances, chosen on the dev sets.
-SPAN = 0.25
-LINK = 0.5
-RESCUE = 0.2
-"""For the best link of a word that was tagged but is in no fact yet."""
-ALONE = 0.95
-"""For an object that is in no fact."""
 
-_NUMBERS = {
-    word: str(number)
-    for number, word in enumerate(
-        split_words(
-            "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
-            "sixteen seventeen eighteen nineteen twenty"
-        ),
-        start=2,
-    )
+class Thresholds(NamedTuple):
+    """Least probabilities."""
+
+    span: float
+    link: float
+    rescue: float
+    """For the best link of a word that was tagged but is in no fact yet."""
+    alone: float
+    """For an object that is in no fact."""
+    compound: float = 1
+    """Not a probability: scales the odds of each further word of a name."""
+
+
+# Chosen on each corpus's dev set.
+THRESHOLDS = {
+    "descriptions": Thresholds(0.3, 0.4, 0.25, 0.6),
+    "factual": Thresholds(0.25, 0.6, 0.3, 0.95),
+    "discosg": Thresholds(0.25, 0.6, 0.4, 0.8, compound=0.002),
 }
+
+_OF_ABSENT = 0.7
+"""The corpora give absent things no relations, so the network is less sure of them."""
 
 _FIRST_OBJECT = labels.SPAN_TAGS.index(f"{labels.OBJECT} 1")
 _FIRST_ATTRIBUTE = labels.SPAN_TAGS.index(f"{labels.ATTRIBUTE} 1")
+_DENIED, _WRITTEN = map(labels.STATUSES.index, (labels.DENIED, labels.WRITTEN))
+_MUTUAL = frozenset(("other", "another"))
+_BREAKS = frozenset((STOP, ",", ";", ":", "(", ")", QUOTE))
 
 
 class Mention(Struct, gc=False, eq=False):
-    """Words `first` to `last` of a sentence, which name an object."""
+    """Words `first` to `last` of a window, which name an object."""
 
     name: str
     first: int
     last: int
+    span: Span
     score: float
+    absent: bool
+    written: bool
     attributes: list[Attribute] = []
-    negated: bool = False
-    twin: bool = False
-    """The other one of "two zebras next to each other", which has the same words."""
 
 
 class Relation(Struct, gc=False, eq=False):
     subject: Mention
     target: Mention
-    verb: str
-    particle: str
+    predicate: Predicate
     score: float
-    verb_at: int | None
-    passive: bool
-    denied: bool = False
 
 
 class Facts(Struct, gc=False):
-    sentence: Sentence
+    window: Sentence
     mentions: list[Mention]
     relations: list[Relation]
+    vectors: NDArray[np.float32]
+    """By word, as in `Reading`."""
 
 
 class Decoder:
-    def __init__(self, model: SceneLabels) -> None:
-        self._vocabulary = model.vocabulary
-        self._implied = model.heads.tags[labels.IMPLIED]
-        self._verbs = model.heads.pairs[labels.VERB]
-        self._particles = model.heads.pairs[labels.PARTICLE]
+    def __init__(self, heads: Heads, spellings: Spellings, least: Thresholds) -> None:
+        self.least = least
+        self._spellings = spellings
+        self._implied = heads.tags[labels.IMPLIED]
+        self._predicates = Predicates(heads, spellings)
 
-    def decode(self, sentence: Sentence, reading: Reading) -> Facts:
-        objects, qualities = self._spans(sentence, reading)
-        facts = Facts(sentence, list(objects.values()), [])
+    def decode(self, window: Sentence, reading: Reading) -> Facts:
+        least = self.least
+        objects, qualities = self._spans(window, reading)
+        facts = Facts(window, [], [], reading.vectors)
         links = [
             link
             for link in reading.links
             if link.first in objects and (link.second in objects or link.second in qualities)
         ]
-        related: list[Link] = []
         linked: set[int] = set()
         pairs: set[tuple[int, int]] = set()
-        for link in sorted(links, key=lambda link: link.chances[0]):
+        for link in sorted(links, key=lambda link: link.probabilities[0]):
             first, second, (unlinked, as_attribute, as_relation), _, _ = link
-            needed = LINK if first in linked and second in linked else RESCUE
-            if 1 - unlinked < needed or ((second, first) in pairs and unlinked > 0.3):
+            if (second, first) in pairs and unlinked > 0.3:
                 continue
-            owner = objects[first]
             if second in qualities or (first == second and as_attribute > as_relation):
-                if as_attribute < (LINK if second in linked or first == second else RESCUE):
+                known = second in linked or first == second
+                if as_attribute < (least.link if known else least.rescue):
                     continue
                 start = qualities.get(second, second)
-                owner.attributes.append(self._attribute(sentence, start, second, as_attribute))
-            elif as_relation >= (LINK if first == second else needed):
-                related.append(link)
+                attribute = self._attribute(window, reading, start, second, as_attribute)
+                objects[first].attributes.append(attribute)
             else:
-                continue
+                known = first in linked and second in linked
+                if first == second:
+                    known = _MUTUAL.isdisjoint(window.words)
+                needed = least.link if known else least.rescue
+                if objects[first].absent or objects[second].absent:
+                    needed = _OF_ABSENT
+                if as_relation < needed:
+                    continue
+                if not self._relate(facts, link, objects[first], objects[second]):
+                    continue
             linked.update((first, second))
             pairs.add((first, second))
-        for mention in objects.values():
-            self._add_count(sentence, mention, linked)
-        for link in related:
-            self._relate(facts, link, objects[link.first], objects[link.second])
-        if len(objects) > 1:
-            facts.mentions = [
-                each
-                for each in facts.mentions
-                if each.last in linked or (each.score >= ALONE and each.name not in labels.PRONOUNS)
-            ] or facts.mentions
+        facts.mentions = [
+            each
+            for each in objects.values()
+            if each.last in linked or (each.score >= least.alone and each.name not in PRONOUNS)
+        ] or [each for each in objects.values() if each.score >= 0.5 and each.name not in PRONOUNS]
         return facts
 
     def _spans(
-        self, sentence: Sentence, reading: Reading
+        self, window: Sentence, reading: Reading
     ) -> tuple[dict[int, Mention], dict[int, int]]:
         """Objects by their last word, and the first word of each attribute by its last."""
-        spans, implied = reading.tags
+        spans = reading.tags[0]
         objects, qualities = [], {}
         last = len(spans) - 1
         while last >= 0:
-            chances = spans[last]
-            width = 1
-            if 1 - chances[0] >= SPAN:
-                as_object = sum(chances[_FIRST_OBJECT:_FIRST_ATTRIBUTE])
-                is_object = as_object >= sum(chances[_FIRST_ATTRIBUTE:])
-                width = _width(spans, last, _FIRST_OBJECT if is_object else _FIRST_ATTRIBUTE)
-                first = last - width + 1
+            probabilities, first = spans[last], last
+            if 1 - probabilities[0] >= self.least.span and window.words[last] not in _BREAKS:
+                as_object = sum(probabilities[_FIRST_OBJECT:_FIRST_ATTRIBUTE])
+                is_object = as_object >= sum(probabilities[_FIRST_ATTRIBUTE:])
+                role = _FIRST_OBJECT if is_object else _FIRST_ATTRIBUTE
+                first = _first_word(
+                    window, spans, last, role, self.least.compound if is_object else 1
+                )
                 if is_object:
-                    words = " ".join(sentence.words[first : last + 1])
-                    name = self._vocabulary.objects.get(words, words)
-                    mention = Mention(name, first, last, as_object)
-                    if implied[last][0] < 0.5:
-                        best = max(implied[last][1:])
-                        quality = self._implied[implied[last].index(best, 1)]
-                        mention.attributes.append(Attribute(quality, score=round(best, 3)))
-                    objects.append(mention)
+                    objects.append(self._mention(window, reading, first, last, as_object))
+                    first = objects[-1].first
                 else:
                     qualities[last] = first
-            last -= width
+            last = first - 1
         return {mention.last: mention for mention in reversed(objects)}, qualities
 
-    def _attribute(self, sentence: Sentence, first: int, last: int, score: float) -> Attribute:
-        words = " ".join(sentence.words[first : last + 1])
-        name = _NUMBERS.get(words) or self._vocabulary.attributes.get(words, words)
-        span = Span(sentence.starts[first], sentence.ends[last])
-        return Attribute(name, None, span, round(score, 3))
+    def _mention(
+        self, window: Sentence, reading: Reading, first: int, last: int, score: float
+    ) -> Mention:
+        _, implied, statuses = reading.tags
+        written = statuses[last][_WRITTEN] > 0.5
+        if written and window.words[last + 1 : last + 2] == [QUOTE]:
+            opening = (at + 1 for at in range(last, -1, -1) if window.words[at] == QUOTE)
+            first = next(opening, first)
+        words = window.phrase(first, last)
+        name = self._spellings.objects.get(words, words)
+        absent = statuses[last][_DENIED] > 0.5
+        mention = Mention(name, first, last, window.span(first, last), score, absent, written)
+        if implied[last][0] < 0.5:
+            best = max(implied[last][1:])
+            quality = self._implied[implied[last].index(best, 1)]
+            mention.attributes.append(Attribute(quality, score=round(best, 3)))
+        return mention
 
-    def _add_count(self, sentence: Sentence, mention: Mention, linked: set[int]) -> None:
-        """Large numbers are too rare in training for the network to link them surely."""
-        at = mention.first - 1
-        unlinked_number = at >= 0 and sentence.words[at] in _NUMBERS and at not in linked
-        if unlinked_number and singular(mention.name) != mention.name:
-            mention.attributes.append(self._attribute(sentence, at, at, mention.score))
+    def _attribute(
+        self, window: Sentence, reading: Reading, first: int, last: int, score: float
+    ) -> Attribute:
+        words = window.phrase(first, last)
+        name = in_digits(self._spellings.attributes.get(words, words))
+        if reading.tags[2][last][_DENIED] > 0.5:
+            name = deny(name)
+        return Attribute(name, None, window.span(first, last), round(score, 3))
 
-    def _relate(self, facts: Facts, link: Link, subject: Mention, target: Mention) -> None:
-        verb_number, particle_number, passive = link.labels
-        verb, particle = self._verbs[verb_number], self._particles[particle_number]
-        verb_at = None
-        if verb == POINTED:
-            verb_at = link.pointer
-            word = facts.sentence.words[verb_at]
-            verb = self._vocabulary.verbs.get(word) or lemma(word, "v")
-            particle = self._as_written(facts, verb_at, target, particle)
-        elif not verb and not particle:
-            verb = "have"
-        if verb == "have":
-            particle = ""
-        elif particle and target.name in labels.PRONOUNS:
-            particle = self._before_pronoun(facts, target) or particle
-        if subject is target:
-            target = _twin(subject)
-            facts.mentions.append(target)
-        facts.relations.append(
-            Relation(subject, target, verb, particle, link.chances[2], verb_at, bool(passive))
-        )
-
-    def _as_written(self, facts: Facts, verb_at: int, target: Mention, particle: str) -> str:
-        """Where the object comes straight after the verb, the words between settle the particle."""
-        between = facts.sentence.words[verb_at + 1 : target.first]
-        between = [word for word in between if word not in ("a", "an", "the")]
-        if target.first <= verb_at or len(between) > 1:
-            return particle
-        if not between:
-            return ""
-        return between[0] if not particle and between[0] in self._particles else particle
-
-    def _before_pronoun(self, facts: Facts, pronoun: Mention) -> str | None:
-        """Training has few long particles before a pronoun, as in "in front of her"."""
-        words = facts.sentence.words[: pronoun.first]
-        written = (" ".join(words[-length:]) for length in (3, 2))
-        return next((each for each in written if " " in each and each in self._particles), None)
+    def _relate(self, facts: Facts, link: Link, subject: Mention, target: Mention) -> bool:
+        taken = {*range(subject.first, subject.last + 1), *range(target.first, target.last + 1)}
+        predicate = self._predicates.spell(facts.window, link, taken)
+        if predicate is None or any(
+            each.subject is target and each.target is subject and _restates(each, predicate)
+            for each in facts.relations
+        ):
+            return False
+        # "Not wearing a hat" is one denial, and the absent hat carries it.
+        predicate.denied &= not (subject.absent or target.absent)
+        facts.relations.append(Relation(subject, target, predicate, link.probabilities[2]))
+        return True
 
 
-def _twin(mention: Mention) -> Mention:
-    """ "two zebras next to each other" are a zebra and another zebra."""
-    counts = [each for each in mention.attributes if each.name.isdecimal()]
-    if [count.name for count in counts] in ([], ["2"]):
-        mention.name = "person" if mention.name == "people" else singular(mention.name)
-        mention.attributes = [each for each in mention.attributes if each not in counts]
-    shared = [copy(attribute) for attribute in mention.attributes]
-    return Mention(mention.name, mention.first, mention.last, mention.score, shared, twin=True)
+def _restates(relation: Relation, predicate: Predicate) -> bool:
+    """As "trees line the street" does "the street is lined with trees"."""
+    return (
+        relation.predicate.verb == predicate.verb
+        and relation.predicate.passive != predicate.passive
+    )
 
 
-def _width(spans: list[list[float]], last: int, role: int) -> int:
-    """The likeliest length, by the last word's tag and by whether the others lie inside."""
-    chances = spans[last]
-    if chances[role] > 0.9:
-        return 1
-    best, best_score, odds = 1, chances[role], 1.0
-    for width in range(2, min(MAX_WIDTH, last + 1) + 1):
-        inside = spans[last - width + 1][1]
-        odds *= (inside + 0.01) / (1.01 - inside)
-        if (score := chances[role + width - 1] * odds) > best_score:
-            best, best_score = width, score
+def _first_word(
+    window: Sentence, spans: list[list[float]], last: int, role: int, scale: float
+) -> int:
+    """By the length in the last word's tag, and by whether the others lie inside."""
+    probabilities = spans[last]
+    if probabilities[role] > 0.9:
+        return last
+    best, best_score, odds = last, probabilities[role], 1.0
+    for first in range(last - 1, max(last - MAX_WIDTH, -1), -1):
+        if window.words[first] in (STOP, QUOTE):
+            break
+        inside = spans[first][1]
+        odds *= scale * (inside + 0.01) / (1.01 - inside)
+        score = probabilities[role + last - first] * odds
+        if score > best_score and window.words[first] not in _BREAKS:
+            best, best_score = first, score
     return best

@@ -1,214 +1,179 @@
-"""One graph from the facts of several sentences: deciding which mentions are the same thing."""
+"""One graph from the facts of a text's windows, with a node for each chain of mentions."""
 
-from collections import deque
+from collections import defaultdict
+from copy import copy
 
-from scenebase.lexicon.sense_priors import Senses
-from scenebase.lexicon.wordnet import ancestors
-from scenebase.parsers.scene.agreement import pronouns_for
+import numpy as np
+
+from scenebase.lexicon.sense_priors import singular
+from scenebase.parsers.scene.coreference import Place, antecedent_scores
 from scenebase.parsers.scene.decoding import Facts, Mention, Relation
-from scenebase.parsers.scene.labels import PRONOUNS, word_set
-from scenebase.parsers.scene.negation import deny
-from scenebase.parsers.scene.picture_talk import drop_picture_talk
-from scenebase.schema import Edge, Graph, Node, Span
+from scenebase.parsers.scene.labels import STOP
+from scenebase.parsers.scene.pronouns import can_refer
+from scenebase.schema import Edge, Graph, Node
+from scenebase.schema.wording import PRONOUNS, WRITTEN_TEXT, count_of, deny, word_set
 
-_PRONOUN_REACH = 4
-"""Sentences."""
-_NAMESAKES = 8
-"""Only so many of the latest nodes of one name can be mentioned again."""
 _UNNAMED = {"he": "man", "him": "man", "she": "woman", "they": "people"}
-_INDEFINITE = word_set("a an another additional different more")
-_CONTRASTING = word_set("other second third fourth")
-_DEFINITE = word_set("the this that these those")
-_POSSESSIVE = word_set("his her its their 's")
-_DETERMINERS = _INDEFINITE | _DEFINITE | _POSSESSIVE
-_PHRASE_BREAKS = word_set("of in on at with to by is are has have from near under")
 _STAND_INS = word_set("one another other")
-_OWNING = frozenset(("have", "wear"))
-_COLOURS = word_set("""
-    black white red green blue yellow brown gray grey orange pink purple silver gold tan
-""")
+_VAGUE = _STAND_INS | word_set("object objects item thing something shape subject")
+_COLOURS = word_set("black white red green blue yellow brown gray grey orange pink purple")
+_SHARED_ATTRIBUTE = 20
+_RESTATING = word_set(f"{STOP} , ; : ( or is are be as")
+"""The words by which one noun can restate another."""
 
 
-class Discourse:
-    def __init__(self, senses: Senses) -> None:
-        self.graph = Graph()
-        self._senses = senses
-        self._by_head: dict[str, list[int]] = {}
-        self._owners: dict[int, int] = {}
-        self._edges: set[tuple[int, str, int]] = set()
-        self._pictures: set[str] = set()
-        self._salient: deque[list[list[int]]] = deque(maxlen=_PRONOUN_REACH)
-        """For the latest sentences, newest first: their subjects' nodes, then their others'."""
-
-    def add(self, facts: Facts) -> None:
-        if facts.sentence.negators:
-            deny(facts)
-        drop_picture_talk(facts, self._pictures)
-        nodes: dict[Mention, list[int]] = {}
-        targets = {relation.target for relation in facts.relations}
-        self._salient.appendleft([[], []])
-        for mention in facts.mentions:
-            nodes[mention] = self._resolve(facts, mention, nodes)
-            for position in nodes[mention]:
-                self._describe(position, facts, mention)
-            self._salient[0][mention in targets] += nodes[mention]
+def build_graph(text: str, windows: list[Facts], as_written: bool) -> Graph:
+    """Unless `as_written`, no node is named by a pronoun, and none is related to itself."""
+    graph = Graph()
+    positions: dict[Mention, int] = {}
+    for chain in _chains(windows):
+        names = _names(chain)
+        if not as_written and not (names := _respelt(names, graph)):
+            continue
+        positions |= dict.fromkeys(chain, len(graph.nodes))
+        graph.nodes.append(_node(text, names, chain))
+    stated = set()
+    for facts in windows:
         for relation in sorted(facts.relations, key=lambda each: each.target.last):
-            for subject in nodes[relation.subject]:
-                for target in nodes[relation.target]:
-                    self._connect(facts, relation, subject, target)
-
-    def _resolve(
-        self, facts: Facts, mention: Mention, nodes: dict[Mention, list[int]]
-    ) -> list[int]:
-        name = mention.name
-        if name in PRONOUNS:
-            if found := self._antecedents(PRONOUNS[name], _partners(facts, mention, nodes)):
-                return found
-            return [self._create(_UNNAMED[name], mention)] if name in _UNNAMED else []
-        if name in _STAND_INS:
-            latest = [node for sentence in self._salient for group in sentence for node in group]
-            return [self._create(self.graph.nodes[latest[0]].name, mention)] if latest else []
-        if not (mention.twin or mention.negated) and (
-            len(self._salient) > 1 or name.rpartition(" ")[2] in self._by_head
-        ):
-            earlier = self._earlier_node(facts, mention, nodes)
-            if earlier is not None:
-                return [earlier]
-        return [self._create(name, mention)]
-
-    def _antecedents(self, pronoun: str, partners: set[int]) -> list[int]:
-        for rank in (0, 1):
-            for sentence in self._salient:
-                for number, group in enumerate(sentence):
-                    free = [at for at in dict.fromkeys(group) if at not in partners]
-                    for at in free:
-                        if self._pronouns_of(at).get(pronoun) == rank:
-                            return [at]
-                    if pronoun == "they" and number == 0 and len(free) > 1:
-                        return free[:_NAMESAKES]
-        return []
-
-    def _pronouns_of(self, position: int) -> dict[str, int]:
-        node = self.graph.nodes[position]
-        if node.negated:
-            return {}
-        if node.count and node.count > 1:
-            return {"they": 0}
-        return pronouns_for(node.names[0], self._senses.of_object(node.names[0]))
-
-    def _earlier_node(
-        self, facts: Facts, mention: Mention, nodes: dict[Mention, list[int]]
-    ) -> int | None:
-        lead = _lead(facts, mention)
-        if not _INDEFINITE.isdisjoint(lead):
-            return None
-        definite = not _DEFINITE.isdisjoint(lead)
-        partners = _partners(facts, mention, nodes)
-        owner = _owner(facts, mention, nodes)
-        colours = _COLOURS.intersection(lead)
-        candidates = [
-            at
-            for at in self._named(mention.name, definite)
-            if at not in partners
-            and (owner is None or self._owners.get(at, owner) == owner)
-            and not self._clashes(at, colours)
-        ]
-        if not _CONTRASTING.isdisjoint(lead):
-            needed = 3 if "third" in lead else 4 if "fourth" in lead else 2
-            return candidates[needed - 1] if definite and len(candidates) >= needed else None
-        if "first" in lead:
-            return candidates[0] if candidates else None
-
-        def fit(at: int) -> tuple[int, int]:
-            return sum(each.name in lead for each in self.graph.nodes[at].attributes), at
-
-        return max(candidates, key=fit, default=None)
-
-    def _named(self, name: str, definite: bool) -> list[int]:
-        """Nodes of this name; "the racket" may be a tennis racket, and "the dog" a puppy."""
-        nodes = self.graph.nodes
-        same_head = self._by_head.get(name.rpartition(" ")[2], [])[-_NAMESAKES:]
-        exact = [at for at in same_head if nodes[at].names[0] == name]
-        if exact or not definite:
-            return exact
-        if longer := [at for at in same_head if nodes[at].names[0].endswith(f" {name}")]:
-            return longer
-        if len(self._salient) < 2 or not (kind := self._senses.of_object(name)):
-            return []
-        number = pronouns_for(name, kind).get("they") == 0
-        return [
-            at
-            for at in self._salient[1][0]
-            if (synset := self._senses.of_object(nodes[at].names[0]))
-            and (synset == kind or kind in ancestors(synset))
-            and (self._pronouns_of(at).get("they") == 0) == number
-            and not nodes[at].negated
-        ]
-
-    def _clashes(self, position: int, colours: frozenset[str]) -> bool:
-        known = _COLOURS.intersection(each.name for each in self.graph.nodes[position].attributes)
-        return bool(colours and known) and known.isdisjoint(colours)
-
-    def _create(self, name: str, mention: Mention) -> int:
-        position = len(self.graph.nodes)
-        self.graph.nodes.append(Node([name], negated=mention.negated))
-        if not mention.negated:
-            self._by_head.setdefault(name.rpartition(" ")[2], []).append(position)
-        return position
-
-    def _describe(self, position: int, facts: Facts, mention: Mention) -> None:
-        node, sentence = self.graph.nodes[position], facts.sentence
-        node.spans.append(Span(sentence.starts[mention.first], sentence.ends[mention.last]))
-        node.score = max(node.score or 0, round(mention.score, 3))
-        for attribute in mention.attributes:
-            if all(known.name != attribute.name for known in node.attributes):
-                node.attributes.append(attribute)
-                if attribute.name.isdecimal() and len(attribute.name) < 10:
-                    node.count = int(attribute.name)
-
-    def _connect(self, facts: Facts, relation: Relation, subject: int, target: int) -> None:
-        label = f"{'not ' * relation.denied}{relation.verb} {relation.particle}"
-        label = " ".join(label.split())
-        if subject == target or (subject, label, target) in self._edges:
-            return
-        self._edges.add((subject, label, target))
-        edge = Edge(subject, label, target, score=round(relation.score, 3))
-        if relation.verb:
-            edge.extra["voice"] = "passive" if relation.passive else "active"
-        if (at := relation.verb_at) is not None:
-            edge.spans.append(Span(facts.sentence.starts[at], facts.sentence.ends[at]))
-        if label in _OWNING:
-            self._owners.setdefault(target, subject)
-        self.graph.edges.append(edge)
+            if relation.subject not in positions or relation.target not in positions:
+                continue
+            edge = _edge(relation, positions[relation.subject], positions[relation.target])
+            if (fact := (edge.subject, edge.label, edge.object)) in stated:
+                continue
+            stated.add(fact)
+            if edge.subject == edge.object and not as_written:
+                if relation.subject is not relation.target:
+                    continue
+                edge.object = len(graph.nodes)
+                graph.nodes.append(_twin(graph.nodes[edge.subject]))
+            graph.edges.append(edge)
+    return graph
 
 
-def _lead(facts: Facts, mention: Mention) -> list[str]:
-    """The words of a noun phrase that stand before its name, as far back as the determiner."""
-    words = facts.sentence.words
-    floor = max((each.last for each in facts.mentions if each.last < mention.first), default=-1)
-    lead: list[str] = []
-    for at in range(mention.first - 1, max(floor, mention.first - 7), -1):
-        if words[at] in _PHRASE_BREAKS:
-            break
-        lead.append(words[at])
-        if words[at] in _DETERMINERS:
-            break
-    return lead
+def _names(chain: list[Mention]) -> list[str]:
+    """The first that says what the thing is, then the others that the text calls it by."""
+    if len(chain) == 1:
+        return [chain[0].name]
+    nouns = dict.fromkeys(each.name for each in chain if each.name not in PRONOUNS)
+    return sorted(nouns, key=_VAGUE.__contains__) or [chain[0].name]
 
 
-def _partners(facts: Facts, mention: Mention, nodes: dict[Mention, list[int]]) -> set[int]:
-    """The nodes that a mention is related to, and so cannot be."""
-    return {
-        position
-        for relation in facts.relations
-        if mention is relation.subject or mention is relation.target
-        for end in (relation.subject, relation.target)
-        for position in nodes.get(end, ())
+def _respelt(names: list[str], before: Graph) -> list[str]:
+    if names[0] in PRONOUNS:
+        return [_UNNAMED[names[0]]] if names[0] in _UNNAMED else []
+    return before.nodes[0].names[:1] if names[0] in _STAND_INS and before.nodes else names
+
+
+def _chains(windows: list[Facts]) -> list[list[Mention]]:
+    mentions = [mention for facts in windows for mention in facts.mentions]
+    if len(mentions) < 2 or (len(windows) == 1 and _is_plain(windows[0])):
+        return [[mention] for mention in mentions]
+    vectors = [facts.vectors[[each.last for each in facts.mentions]] for facts in windows]
+    _, scores = antecedent_scores(_places(windows), np.concatenate(vectors))
+    partners = defaultdict(list)
+    for relation in (relation for facts in windows for relation in facts.relations):
+        partners[relation.subject].append(relation.target)
+        partners[relation.target].append(relation.subject)
+    chains: list[list[Mention]] = []
+    chain_of: dict[Mention, int] = {}
+    for number, odds in enumerate(np.exp(scores.clip(max=60)).tolist()):
+        mention = mentions[number]
+        # A chain is as likely as all its mentions together.
+        totals: defaultdict[int, float] = defaultdict(float)
+        for step, each in enumerate(odds[:number], 1):
+            if each > 0.001:
+                totals[chain_of[mentions[number - step]]] += each
+        if not mention.name.endswith(("self", "selves")):
+            for partner in partners[mention]:
+                totals.pop(chain_of.get(partner, -1), None)
+        for chain in totals if mention.attributes else ():
+            totals[chain] *= _fit(chains[chain], mention)
+        possible = [c for c in totals if totals[c] > 1 and _agree(chains[c][0], mention)]
+        chain_of[mention] = max(possible, key=totals.__getitem__, default=len(chains))
+        if not possible:
+            chains.append([])
+        chains[chain_of[mention]].append(mention)
+    return chains
+
+
+def _is_plain(facts: Facts) -> bool:
+    """A single clause without pronouns or namesakes, as most captions are, has no chain."""
+    heads = {mention.name.rpartition(" ")[2] for mention in facts.mentions}
+    return (
+        len(heads) == len(facts.mentions)
+        and PRONOUNS.isdisjoint(heads)
+        and _RESTATING.isdisjoint(facts.window.words)
+    )
+
+
+def _fit(chain: list[Mention], mention: Mention) -> float:
+    """The network scores a pair by its two nouns, which say too little of "the red bus"."""
+    leading = {
+        each.name
+        for each in mention.attributes
+        if each.span and each.span.start < mention.span.start
     }
+    known = {each.name for earlier in chain for each in earlier.attributes}
+    if leading & known:
+        return _SHARED_ATTRIBUTE if chain[0].name == mention.name else 1
+    return 0 if leading & _COLOURS and known & _COLOURS else 1
 
 
-def _owner(facts: Facts, mention: Mention, nodes: dict[Mention, list[int]]) -> int | None:
-    for relation in facts.relations:
-        if relation.target is mention and relation.verb in _OWNING and nodes.get(relation.subject):
-            return nodes[relation.subject][0]
-    return None
+def _agree(first: Mention, later: Mention) -> bool:
+    if later.name in PRONOUNS:
+        return can_refer(later.name, first.name)
+    return (first.absent, first.written) == (later.absent, later.written)
+
+
+def _places(windows: list[Facts]) -> list[Place]:
+    places, sentence = [], 0
+    for number, facts in enumerate(windows):
+        words = facts.window.words
+        places += [
+            Place(
+                " ".join(words[each.first : each.last + 1]),
+                sentence + words[: each.last].count(STOP),
+                number,
+            )
+            for each in facts.mentions
+        ]
+        sentence += words.count(STOP) + 1
+    return places
+
+
+def _node(text: str, names: list[str], chain: list[Mention]) -> Node:
+    first = chain[0]
+    node = Node(names, spans=[each.span for each in chain], negated=first.absent)
+    node.score = round(max(each.score for each in chain), 3)
+    if first.written:
+        node.names = [" ".join(text[first.span.start : first.span.end].split())]
+        node.tag = WRITTEN_TEXT
+    known = set()
+    for attribute in (attribute for mention in chain for attribute in mention.attributes):
+        if attribute.name not in known:
+            known.add(attribute.name)
+            node.attributes.append(attribute)
+            node.count = node.count or count_of(attribute.name)
+    if len(node.attributes) > 1:
+        node.attributes.sort(key=lambda each: each.span.start if each.span else 0)
+    return node
+
+
+def _edge(relation: Relation, subject: int, target: int) -> Edge:
+    predicate = relation.predicate
+    label = f"{predicate.verb} {predicate.particle}".strip()
+    edge = Edge(subject, deny(label) if predicate.denied else label, target, spans=predicate.spans)
+    edge.score = round(relation.score, 3)
+    if predicate.verb:
+        edge.extra["voice"] = "passive" if predicate.passive else "active"
+    return edge
+
+
+def _twin(node: Node) -> Node:
+    """To FACTUAL, "two zebras next to each other" are a zebra and another zebra."""
+    if node.count in (None, 2):
+        node.names = ["person" if node.name == "people" else singular(node.name)]
+        node.attributes = [each for each in node.attributes if not count_of(each.name)]
+        node.count = None
+    shared = [copy(attribute) for attribute in node.attributes]
+    return Node(list(node.names), attributes=shared, spans=list(node.spans), score=node.score)

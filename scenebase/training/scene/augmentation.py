@@ -1,218 +1,218 @@
-"""New examples from old ones, for what short captions seldom show: pronouns, lists, clauses."""
+"""New examples from old ones, for what the corpora seldom show: rare words and denials."""
 
 import random
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache
 
-from scenebase.lexicon.sense_priors import Senses
+from scenebase.lexicon import wordnet
+from scenebase.lexicon.sense_priors import singular
+from scenebase.lexicon.senses import lineage
 from scenebase.parsers.scene import labels
-from scenebase.parsers.scene.agreement import pronouns_for
-from scenebase.training.examples import Example
+from scenebase.parsers.scene.labels import ATTRIBUTE, COPIED, DENIED, OBJECT
+from scenebase.schema.wording import NUMBERS, PRONOUNS, word_set
+from scenebase.training.scene.passages import Labelled, Passage
+from scenebase.training.scene.referring import Referrer
 
-_ARTICLES = ("a", "an", "the")
-_FINITE = {"is", "are", "has", "have"}
-_OPENINGS = [
-    opening.split()
-    for opening in [
-        "there is",
-        "the image shows",
-        "this photo shows",
-        "the picture shows",
-        "we can see",
-        "this is",
-        "this is a photo of",
-        "an image of",
-        "in this image ,",
-        "in the picture there is",
-        "you can see",
-    ]
-]
-_POSSESSIVE = {"he": "his", "she": "her", "it": "its", "they": "their"}
-_OBJECTIVE = {"he": "him", "she": "her", "they": "them"}
-_JOINTS = [[","], ["and"], [",", "and"], ["while"]]
+_SWAPPED_TEXTS = 0.3
+_SWAPPED_WORDS = 0.35
+_DENIED_SENTENCES = 0.08
+_JOINED_TEXTS = 0.15
+_CONTINUED_TEXTS = 0.35
+
+_KINDS = ("person.n.01", "animal.n.01", "clothing.n.01", "food.n.01", "food.n.02", "plant.n.02")
+_ANY_ARTIFACT = "instrumentality.n.03"
+_GENDERED = word_set("he him his she her")
+_COPULAS = word_set("is are was were")
+_KEPT_VERBS = re.compile("wear|read|cover|surround|show|appear|seem|look|make|made|dress|feature")
+_GRADABLE = word_set("""
+    big small tall short old young long wide narrow dark light bright heavy thin thick fat large
+    high low deep fast slow clean dirty round flat soft rough smooth shiny fluffy pale tiny steep
+    sharp dull warm cold wet dry new plump slim broad neat messy rusty loud calm sleek fancy
+""")
 
 
 class Augmenter:
-    def __init__(self, examples: list[Example], senses: Senses) -> None:
-        short = [each for each in examples if 3 <= len(each.words) <= 14 and _objects(each)]
-        self._senses = senses
-        self._clauses = [each for each in short if _bare_subject(each) is not None]
-        self._phrases = [each for each in short if _is_phrase(each)]
-        self._owned = [each for each in short if _begins_with_owner(each)]
-        self._placed = [each for each in short if _ends_with_landmark(each)]
-        self._endings: list[tuple[Example, int, int]] = []
-        self._by_predicate: defaultdict[str, list[Example]] = defaultdict(list)
-        for example in short:
-            if ending := _final_object(example):
-                subject, start = ending
-                self._endings.append((example, subject, start))
-                self._by_predicate[_predicate(example, subject)].append(_cut(example, start))
+    """Labels copy the text's words, so a word can be swapped and its labels kept."""
 
-    def examples(self, count: int, chance: random.Random) -> Iterator[Example]:
-        makers = [
-            *[self._pronoun] * 2 * bool(self._clauses),
-            *[self._possessive] * bool(self._owned),
-            *[self._object_pronoun] * 2 * bool(self._placed),
-            *[self._listed] * 3 * bool(self._endings),
-            *[self._two_clauses] * 3 * bool(self._clauses and self._phrases),
-            *[self._introduced] * bool(self._phrases),
+    def __init__(self, passages: Sequence[Passage]) -> None:
+        self._sentences = [
+            each
+            for each in passages
+            if len(each.parts) == 1
+            and not each.convention
+            and not (each.parts[0].soft or _has_pronouns(each))
         ]
-        for _ in range(count if makers else 0):
-            yield chance.choice(makers)(chance)
-
-    def _pronoun(self, chance: random.Random) -> Example:
-        """ "the dog is fluffy" becomes "it is fluffy"."""
-        example = chance.choice(self._clauses)
-        subject = _bare_subject(example) or 0
-        return self._replace(_cut(example, subject), 0, {}, chance)
-
-    def _possessive(self, chance: random.Random) -> Example:
-        """ "the dog 's tail is long" becomes "its tail is long"."""
-        example = chance.choice(self._owned)
-        changed = _drop(_cut(example, _objects(example)[0]), 1)
-        return self._replace(changed, 0, _POSSESSIVE, chance)
-
-    def _object_pronoun(self, chance: random.Random) -> Example:
-        """ "a cat is behind the man" becomes "a cat is behind him"."""
-        example = chance.choice(self._placed)
-        changed = _drop(example, len(example.words) - 2)
-        return self._replace(changed, len(changed.words) - 1, _OBJECTIVE, chance)
-
-    def _replace(
-        self, example: Example, at: int, forms: dict[str, str], chance: random.Random
-    ) -> Example:
-        name = example.words[at]
-        choices = pronouns_for(name, self._senses.of_object(name))
-        pronoun = chance.choice([word for word, rank in choices.items() if rank == 0])
-        example.words[at] = forms.get(pronoun, pronoun)
-        example.tags[labels.SPAN][at] = f"{labels.OBJECT} 1"
-        example.tags[labels.IMPLIED].pop(at, None)
-        return example
-
-    def _two_clauses(self, chance: random.Random) -> Example:
-        first = self._introduced(chance) if chance.random() < 0.3 else chance.choice(self._clauses)
-        second = self._pronoun(chance) if chance.random() < 0.5 else chance.choice(self._clauses)
-        return _join(first, chance.choice(_JOINTS), second)
-
-    def _introduced(self, chance: random.Random) -> Example:
-        return _join(_cut(Example([]), 0), chance.choice(_OPENINGS), chance.choice(self._phrases))
-
-    def _listed(self, chance: random.Random) -> Example:
-        """ "a man wearing a hat" goes on with ", red shoes and a scarf"."""
-        example, subject, _ = chance.choice(self._endings)
-        pair = subject, len(example.words) - 1
-        others = self._by_predicate[_predicate(example, subject)]
-        listed = example
-        for left in reversed(range(chance.choice((1, 1, 2, 3)))):
-            joint = [","] if left else chance.choice((["and"], ["and"], [",", "and"]))
-            listed = _join(listed, joint, chance.choice(others))
-            added = subject, len(listed.words) - 1
-            listed.pairs[added] = example.pairs[pair]
-            if pair in example.pointers:
-                listed.pointers[added] = example.pointers[pair]
-        return listed
-
-
-def _objects(example: Example) -> list[int]:
-    tags = example.tags[labels.SPAN]
-    return sorted(at for at, tag in tags.items() if tag.startswith(labels.OBJECT))
-
-
-def _bare_subject(example: Example) -> int | None:
-    """Where the subject ends, in a clause that begins like "the dog is"."""
-    subject = _objects(example)[0]
-    words, tags = example.words, example.tags[labels.SPAN]
-    if subject + 2 >= len(words) or words[subject + 1] not in _FINITE:
-        return None
-    bare = all(words[at] in _ARTICLES or tags.get(at) == labels.INSIDE for at in range(subject))
-    return subject if bare else None
-
-
-def _begins_with_owner(example: Example) -> bool:
-    owner = _objects(example)[0]
-    opens = example.words[: owner + 2] == ["the", example.words[owner], "'s"]
-    return opens and not _FINITE.isdisjoint(example.words)
-
-
-def _ends_with_landmark(example: Example) -> bool:
-    """With more objects, as in "a table with a lamp on it", the sentence holds the antecedent."""
-    objects, words = _objects(example), example.words
-    if len(objects) != 2 or objects[1] != len(words) - 1 or words[-2] != "the":
-        return False
-    return bool(example.pairs.get((objects[0], objects[1]))) and "of" not in words[:-4]
-
-
-def _is_phrase(example: Example) -> bool:
-    return example.words[0] in ("a", "an") and _FINITE.isdisjoint(example.words)
-
-
-def _final_object(example: Example) -> tuple[int, int] | None:
-    """If the words end with what one subject wears, holds or has: it, and where that begins."""
-    last, tags = len(example.words) - 1, example.tags[labels.SPAN]
-    related = [
-        pair
-        for pair, label in example.pairs.items()
-        if label.get(labels.LINK) == labels.RELATION and last in pair
-    ]
-    if len(related) != 1 or related[0][0] == last:
-        return None
-    start = last
-    while start and not tags.get(start - 1, labels.OBJECT).startswith(labels.OBJECT):
-        start -= 1
-    start -= start > 0 and example.words[start - 1] in _ARTICLES
-    leader = example.words[start - 1] if start else ""
-    takes_lists = leader in ("with", "has", "wearing", "holding", "carrying", "near", "by")
-    return (related[0][0], start) if takes_lists else None
-
-
-def _predicate(example: Example, subject: int) -> str:
-    pair = subject, len(example.words) - 1
-    pointed = example.words[example.pointers[pair]] if pair in example.pointers else ""
-    return f"{pointed} {example.pairs[pair][labels.VERB]} {example.pairs[pair][labels.PARTICLE]}"
-
-
-def _moved(example: Example, words: list[str], places: Mapping[int, int]) -> Example:
-    """The labels at new places; those of a word that has none are lost."""
-    return Example(
-        words,
-        {
-            head: {
-                places[at]: tag for at, tag in example.tags.get(head, {}).items() if at in places
+        self._referrer = Referrer(passages)
+        nouns = sorted(
+            {
+                singular(part.words[at])
+                for passage in passages
+                for part in passage.parts
+                for at in _single_objects(part)
             }
-            for head in (labels.SPAN, labels.IMPLIED)
-        },
-        {
-            (places[first], places[second]): label
-            for (first, second), label in example.pairs.items()
-            if first in places and second in places
-        },
-        {
-            (places[first], places[second]): places[at]
-            for (first, second), at in example.pointers.items()
-            if {first, second, at} <= places.keys()
-        },
+        )
+        self._seen = {
+            kind: [noun for noun in nouns if _kind(noun) == kind]
+            for kind in (*_KINDS, _ANY_ARTIFACT)
+        }
+
+    def vary(self, passage: Passage, rng: random.Random) -> Passage:
+        """Only the default convention has denials, and names that are always the text's own."""
+        if any(part.soft for part in passage.parts):
+            return passage
+        parts = passage.parts
+        if rng.random() < _SWAPPED_TEXTS / (3 if passage.convention else 1):
+            swaps = _other_words(parts, rng)
+            if not passage.convention:
+                swaps |= self._other_nouns(passage, rng)
+            parts = [replace(p, words=[swaps.get(w, w) for w in p.words]) for p in parts]
+        if not passage.convention:
+            parts = [_denied(p, rng) if rng.random() < _DENIED_SENTENCES else p for p in parts]
+            if len(parts) == 1 and self._sentences and rng.random() < _JOINED_TEXTS:
+                parts = self._in_company(parts[0], rng)
+            elif len(parts) == 1 and rng.random() < _CONTINUED_TEXTS:
+                parts = self._referrer.continued(parts[0], rng)
+        return Passage(parts, passage.convention)
+
+    def _in_company(self, sentence: Labelled, rng: random.Random) -> list[Labelled]:
+        """Among other sentences, so that what short texts teach also holds in long ones."""
+        parts = [sentence]
+        for number, other in enumerate(rng.choices(self._sentences, k=rng.randint(1, 3))):
+            added = other.parts[0]
+            chains = added.tags[labels.CHAIN]
+            if not any(added.words[at] in part.words for at in chains for part in parts):
+                own = {at: f"{chain}/{number}" for at, chain in chains.items()}
+                place = rng.randint(0 if PRONOUNS.isdisjoint(sentence.words) else 1, len(parts))
+                parts.insert(place, replace(added, tags=added.tags | {labels.CHAIN: own}))
+        return parts
+
+    def _other_nouns(self, passage: Passage, rng: random.Random) -> dict[str, str]:
+        gendered = any(not _GENDERED.isdisjoint(part.words) for part in passage.parts)
+        swaps = {}
+        for word in (part.words[at] for part in passage.parts for at in _single_objects(part)):
+            kind = _kind(singular(word))
+            if kind and rng.random() < _SWAPPED_WORDS and not (gendered and kind == _KINDS[0]):
+                other = rng.choice(rng.choice([self._seen[kind], _nouns(kind)]) or [word])
+                swaps[word] = other if singular(word) == word else _inflect(other, "s")
+        return swaps
+
+
+def _has_pronouns(passage: Passage) -> bool:
+    return any(not PRONOUNS.isdisjoint(part.words) for part in passage.parts)
+
+
+def _single_objects(part: Labelled) -> Iterable[int]:
+    return (
+        at
+        for at, tag in part.tags[labels.SPAN].items()
+        if tag == f"{OBJECT} 1" and part.words[at].isalpha() and part.words[at] not in PRONOUNS
     )
 
 
-def _keep(example: Example, kept: Sequence[int]) -> Example:
-    places = {old: new for new, old in enumerate(kept)}
-    return _moved(example, [example.words[at] for at in kept], places)
+def _other_words(parts: list[Labelled], rng: random.Random) -> dict[str, str]:
+    """For verbs that follow their subjects, for comparatives, and for numbers."""
+    swaps = {}
+    for part in parts:
+        for (first, second), pointers in part.pointers.items():
+            at = pointers.get(labels.VERB, -1)
+            if first < at < second and not _KEPT_VERBS.match(word := part.words[at]):
+                ending = next((each for each in ("ing", "ed", "s") if word.endswith(each)), "")
+                regular = ending or wordnet.lemma(word, "v") == word
+                if regular and rng.random() < 2 * _SWAPPED_WORDS:
+                    swaps[word] = _inflect(rng.choice(_verbs()), ending)
+        for at, word in enumerate(part.words):
+            if word.endswith("er") and part.words[at + 1 : at + 2] == ["than"] and word != "other":
+                swaps[word] = _inflect(rng.choice(sorted(_GRADABLE)), "er")
+            elif NUMBERS.get(word, 0) > 2 and part.role(at) == ATTRIBUTE:
+                swaps[word] = rng.choice([str(rng.randint(3, 99)), rng.choice(list(NUMBERS)[2:19])])
+    return swaps
 
 
-def _cut(example: Example, start: int) -> Example:
-    return _keep(example, range(start, len(example.words)))
+def _inflect(word: str, ending: str) -> str:
+    if not ending:
+        return word
+    if re.search("[^aeiou]y$", word) and ending != "ing":
+        return word[:-1] + ("ies" if ending == "s" else f"i{ending}")
+    if ending == "s":
+        return word + ("es" if re.search("(s|x|z|ch|sh)$", word) else "s")
+    doubled = re.fullmatch("[^aeiou]*[aeiou][^aeiouwxy]", word)
+    return (word + word[-1] if doubled else word.removesuffix("e")) + ending
 
 
-def _drop(example: Example, position: int) -> Example:
-    return _keep(example, [at for at in range(len(example.words)) if at != position])
+@cache
+def _kind(noun: str) -> str | None:
+    above = lineage(noun)
+    return next((kind for kind in (*_KINDS, _ANY_ARTIFACT) if kind in above), None)
 
 
-def _join(first: Example, joint: list[str], second: Example) -> Example:
-    shift = len(first.words) + len(joint)
-    moved = _moved(second, [], {at: at + shift for at in range(len(second.words))})
-    return Example(
-        first.words + joint + second.words,
-        {head: tags | moved.tags[head] for head, tags in first.tags.items()},
-        first.pairs | moved.pairs,
-        first.pointers | moved.pointers,
+@cache
+def _nouns(kind: str) -> list[str]:
+    return _plain_words(wordnet.describe(each).lemmas[0] for each in wordnet.descendants(kind))
+
+
+@cache
+def _verbs() -> list[str]:
+    return _plain_words(each.lemmas[0] for each in wordnet.all_synsets() if each.pos == "v")
+
+
+def _plain_words(lemmas: Iterable[str]) -> list[str]:
+    plain = re.compile("[a-z]{3,11}")
+    return sorted({each for each in lemmas if plain.fullmatch(each) and each != "have"})
+
+
+def _denied(sentence: Labelled, rng: random.Random) -> Labelled:
+    """The sentence with one of its facts denied, if that leaves the others as they are."""
+    if sentence.tags[labels.STATUS]:
+        return sentence
+    words = sentence.words
+    facts = [(pair, label) for pair, label in sentence.pairs.items() if label]
+    for (first, second), label in rng.sample(facts, len(facts)):
+        start = sentence.start(second)
+        others = [pair for pair, its in facts if second in pair and its[labels.LINK] != ATTRIBUTE]
+        ends_clause = words[second + 1 : second + 2] in ([], ["while"], [";"])
+        if not (first < start and ends_clause):
+            continue
+        copy = sentence.spliced(0, 0, [])
+        if label[labels.LINK] == ATTRIBUTE:
+            if words[start - 1] in _COPULAS:
+                copy.tags[labels.STATUS][second] = DENIED
+                return copy.spliced(start, start, ["not"])
+        elif len(others) == 1 and (changed := _deny_relation(copy, first, second, rng)):
+            return changed
+    return sentence
+
+
+def _deny_relation(
+    sentence: Labelled, first: int, second: int, rng: random.Random
+) -> Labelled | None:
+    """There is no hat in "not wearing a hat", but there is a sofa in "not on the sofa"."""
+    words, label = sentence.words, dict(sentence.pairs[first, second])
+    sentence.pairs[first, second] = label
+    at = sentence.start(second)
+    while at and sentence.role(at - 1) in (ATTRIBUTE, labels.INSIDE):
+        at -= 1
+    phrase = at
+    at -= words[at - 1] in ("a", "an", "the", "some")
+    indefinite = words[at] != "the"
+    pointers = sentence.pointers.get((first, second), {})
+    if indefinite and words[at - 1] in ("with", "has", "have") and labels.VERB not in pointers:
+        sentence.tags[labels.STATUS][second] = DENIED
+        if words[at - 1] == "with" and rng.random() < 0.6:
+            label[labels.PARTICLE] = "with" if label[labels.PARTICLE] else ""
+            return sentence.spliced(at - 1, at, ["without"])
+        return sentence.spliced(at, phrase, ["no"])
+    if not pointers or max(pointers.values()) != at - 1:
+        return None
+    particle = label[labels.PARTICLE]
+    opening = pointers.get(
+        labels.VERB, at - 1 - COPIED.index(particle) if particle in COPIED else 0
     )
+    if opening <= first or not (words[opening - 1] in _COPULAS or words[opening].endswith("ing")):
+        return None
+    if indefinite and not particle:
+        sentence.tags[labels.STATUS][second] = DENIED
+    else:
+        label[labels.POLARITY] = DENIED
+    return sentence.spliced(opening, opening, ["not"])

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from scenebase.parsers.scene.labels import MAX_WIDTH, PRONOUNS, word_set
 from scenebase.parsers.scene.sentences import Sentence, split_words
+from scenebase.schema.wording import PERSONAL_PRONOUNS, word_set
 
+_LONGEST_NAME = 4
 _SIMILAR = 78
 _FUNCTION_WORDS = word_set("""
     , a an the is are of on in and with to at 's by has have this that for there
@@ -37,7 +38,7 @@ class Phrases:
         self.runs: dict[str, list[Mention]] = {}
         for number, sentence in enumerate(sentences):
             for last in range(len(sentence.words)):
-                for width in range(1, min(MAX_WIDTH, last + 1) + 1):
+                for width in range(1, min(_LONGEST_NAME, last + 1) + 1):
                     run = squash(sentence.words[last - width + 1 : last + 1])
                     self.runs.setdefault(run, []).append(Mention(number, last, width))
 
@@ -85,7 +86,7 @@ class Paraphrases:
         if strength < 0.4 and (found := phrases.similar(name)):
             return found
         head = name.rpartition(" ")[2]
-        if strength < (0.04 if word in PRONOUNS else 0.2):
+        if strength < (0.04 if word in PERSONAL_PRONOUNS else 0.2):
             return [] if head in names else phrases.exact(head)
         return phrases.exact(word)
 
