@@ -15,12 +15,15 @@ class ShippedModel:
     datasets: dict[str, list[str]]
     """The files of each dataset, within the folder of corpora."""
     rounds: list[dict[str, Any]]
-    """The options of `train`. Each round goes on from the model of the one before."""
+    """The options of `train`. Each round goes on from the model of the one before, which is
+    also its teacher if it has `unlabelled` datasets. By default it learns all `datasets`."""
     beside: tuple[str, ...] = ()
     """Files that are joined to those datasets, and loaded under their usual names."""
     labelled: dict[str, str] = field(default_factory=dict)
     """Datasets whose labels are in the package, each with a function that takes the folder of
     corpora and an empty folder, writes files there, and returns their paths."""
+    dumps: tuple[str, ...] = ()
+    """Like functions, whose files are dumps and so name their own datasets."""
 
 
 @dataclass(frozen=True)
@@ -101,7 +104,7 @@ SPECS = {
     "flow": ParserSpec(
         "parsers.flow.parser:FlowParser",
         "training.flow.task:FlowTask",
-        "training.scores:flow_scores",
+        "training.flow.scores:flow_scores",
         kind="flow",
         unit="document",
         learns_from="documents",
@@ -113,7 +116,11 @@ SPECS = {
                     "recipes/english-flow-graphs/split.derived.tsv",
                 ]
             },
-            [{"epochs": 36}],
+            [
+                {"datasets": ["web-recipes"], "epochs": 12},
+                {"datasets": ["web-recipes", "flow-graphs"], "epochs": 11},
+            ],
+            dumps=("training.flow.web:write_dump",),
         ),
     ),
     "grounding": _of_boxes("SymbolGrounder", "GroundingTask", "vision.grounder:ZeroShotGrounder"),

@@ -137,7 +137,7 @@ def _unlabelled(snapshot: Snapshot, dataset: str, spec: ParserSpec) -> Iterator[
         return
     for document in snapshot.whole(Filter(source=dataset)):
         if texts := [t for t in document.texts if t.dataset == dataset and t.split != "test"]:
-            yield document.key, "\n".join(step.content for step in recipe_of(texts).steps)
+            yield document.key, recipe_of(texts).as_text()
 
 
 def _plain(text: str) -> str:

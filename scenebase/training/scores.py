@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from scenebase.flows.passages import recipe_of
 from scenebase.parsers import Parser
 from scenebase.parsers.scene.parser import SceneParser
 from scenebase.schema import Document, Graph
 from scenebase.scoring.pairing import score_graphs
 from scenebase.training.data import Pair, dataset_of
-from scenebase.training.flow.examples import example_of
 from scenebase.training.scene.corpus import convention_of
 
 Figures = dict[str, float]
@@ -49,23 +47,6 @@ def synset_scores(parser: Parser, pairs: Sequence[Pair]) -> Figures:
         "order accuracy": synsets.figures["order_accuracy"],
     }
     return figures | ({"F1 with relations": synsets.f1} if _name(parser) == "seq2graph" else {})
-
-
-def flow_scores(parser: Any, recipes: Sequence[Document]) -> Figures:
-    """Micro averages of the steps' graphs, against each recipe's first."""
-    predicted, on_gold, gold = [], [], []
-    for recipe in recipes:
-        steps = recipe_of(recipe.texts).steps
-        example = example_of(steps, recipe.graphs[0])
-        predicted.append(parser.read(steps, example.words))
-        on_gold.append(parser.read(steps, example.words, example.entities))
-        gold.append(recipe.graphs[0])
-    whole = score_graphs(predicted, gold, "flow").figures
-    return {
-        "entity F1": whole["entity_f1"],
-        "edge F1 on gold entities": score_graphs(on_gold, gold, "flow").figures.get("edge_f1", 0),
-        "edge F1 end to end": whole.get("edge_f1", 0),
-    }
 
 
 def box_scores(parser: Any, documents: Sequence[Document]) -> Figures:

@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from scenebase.library import api
 from scenebase.library.training.api import TrainingReport
@@ -29,13 +30,14 @@ def rebuild_model(
         for folder, options in zip([*drafts, output], shipped.rounds, strict=True):
             if folder == output or not ModelFolder(folder).card.exists():
                 with api.open(store) as library:
+                    usual: dict[str, Any] = {"datasets": [*shipped.datasets, *shipped.labelled]}
+                    usual |= {"teacher": start} if "unlabelled" in options else {}
                     job = library.training_job(
-                        [*shipped.datasets, *shipped.labelled],
-                        folder,
+                        output=folder,
                         parser=parser,
                         device=device,
                         start_from=start,
-                        **options,
+                        **usual | options,
                     )
                 report = job.run()
             start = folder
@@ -53,3 +55,5 @@ def _load(shipped: ShippedModel, corpora: Path, store: Path, scratch: Path) -> N
         for dataset, writer in shipped.labelled.items():
             (folder := scratch / "labelled" / dataset).mkdir(parents=True)
             library.load(*resolve(writer)(corpora, folder), dataset=dataset)
+        for writer in shipped.dumps:
+            library.load(*resolve(writer)(corpora, Path(tempfile.mkdtemp(dir=scratch))))
