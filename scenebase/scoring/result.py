@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from scenebase.schema import NotFound, ScenebaseError, Span
+from scenebase.schema import Graph, NotFound, ScenebaseError, Span
 from scenebase.scoring import statistics
 from scenebase.scoring.breakdown import (
     Analysis,
@@ -78,6 +78,8 @@ class Item(Struct, TableRow):
     invented: list[Fact]
     inventions: list[Invention]
     """One for each distinct invented fact, if the item has a text."""
+    gold_document: str | None
+    """The key of the stored document that its gold belongs to."""
 
     @property
     def invented_words(self) -> list[str]:
@@ -191,7 +193,8 @@ class Score(Tabular):
             invented = [fact for overlap in overlaps for fact in sorted(overlap.invented())]
             missing = pair.predicted is None
             facts = matched, missed, invented, self._inventions(pair, invented)
-            items.append(Item(pair.id, pair.text, missing, precision, recall, own_f1, *facts))
+            home = next((g.document for g in pair.gold if isinstance(g, Graph)), "") or None
+            items.append(Item(pair.id, pair.text, missing, precision, recall, own_f1, *facts, home))
         return items
 
     def breakdown(self, by: str, order: str = "count") -> RowList[Row]:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -200,9 +199,13 @@ def _takes_everything(settings: Settings) -> bool:
 
 
 def _graph_if_notation(reference: Scorable) -> Scorable:
+    """A caption may open with a bracket too, but has no comma with a space before it."""
     if isinstance(reference, str) and (bare := reference.strip().strip('"')).startswith("("):
-        with suppress(NotationError):
+        try:
             return parse_graph(bare)
+        except NotationError:
+            if bare.startswith("( ") or " , " in bare:
+                raise
     return reference
 
 

@@ -99,9 +99,10 @@ class RunPairs:
         found = {key: picture_references(each, self._everything) for key, each in documents.items()}
         sides = (side for each in found.values() for side in each)
         graphs = parse_all(load_parser(), sides) if self._parses_references else {}
+        homes = {key: text.document for key, each in documents.items() for text in each.texts}
         return {
             key: [
-                side if isinstance(side, Graph) else graphs[side]
+                side if isinstance(side, Graph) else replace(graphs[side], document=homes[key])
                 for side in each
                 if isinstance(side, Graph) or side in graphs
             ]

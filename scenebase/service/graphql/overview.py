@@ -8,7 +8,7 @@ from strawberry.scalars import JSON
 from scenebase import schema, store
 from scenebase.drawing import graph_svg, tuples_svg
 from scenebase.lexicon import wordnet
-from scenebase.parsers import PARSERS, SHIPPED_MODELS
+from scenebase.parsers import PARSERS, spec_of
 from scenebase.scoring.settings import PROFILES
 from scenebase.service.graphql.browsing import Count
 from scenebase.service.graphql.context import Info
@@ -35,7 +35,7 @@ class LabelCounts:
 class OverviewQuery:
     @strawberry.field(description="The parsers that have a model.")
     def parsers(self) -> list[str]:
-        return [name for name in PARSERS if (SHIPPED_MODELS / name).is_dir()]
+        return [name for name in PARSERS if spec_of(name).shipped or spec_of(name).pretrained]
 
     @strawberry.field(description="The rules that a score can follow.")
     def profiles(self) -> list[str]:

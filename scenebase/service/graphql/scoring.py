@@ -103,6 +103,11 @@ class ScoredItem(Measures):
     def document(item: Parent[result.Item], info: Info) -> schema.Document | None:
         return document_named(info, item.id.partition("#")[0])
 
+    @returns(Document | None, "The document of its gold, which may be of another collection.")
+    @staticmethod
+    def gold_document(item: Parent[result.Item], info: Info) -> schema.Document | None:
+        return document_named(info, item.gold_document) if item.gold_document else None
+
 
 @strawberry.type(description="One figure of two runs, by a paired bootstrap test.")
 class Difference:
@@ -205,6 +210,7 @@ class Score(Measures):
         def read(start: int, limit: int) -> list[tuple[int, result.Item]]:
             items = self.score.items(start, start + limit, worst_first=worst_first, **which)
             info.context.expect(item.id.partition("#")[0] for item in items)
+            info.context.expect(item.gold_document for item in items if item.gold_document)
             for item in items:
                 info.context.spend(
                     [*item.matched, *item.missed, *item.invented, *item.invented_words]

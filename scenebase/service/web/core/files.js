@@ -1,6 +1,7 @@
 // Saving files.
 
 import { button, h } from "./dom.js";
+import { fill } from "./states.js";
 
 export function save(name, type, content) {
   const href = URL.createObjectURL(new Blob([content], { type }));
@@ -8,23 +9,36 @@ export function save(name, type, content) {
   setTimeout(URL.revokeObjectURL, 10_000, href);
 }
 
-// A spreadsheet would run text that starts with one of these signs. Some split rows at
-// semicolons or tabs whatever the quotes say, so what follows those counts as a start too.
-const FORMULA = /(^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])/g;
+// The rule of `support/spreadsheets.py`, which a test holds this to.
+const LEAD_IN = /(^|[;\t\r\n])([\s"']*)([=+@＝＋－＠-]?)/g;
+const NUMBER = /^[+-]?\d+(\.\d+)?([eE][+-]?\d+)?$/;
+
+/** The text with an apostrophe wherever a spreadsheet could see a formula start. */
+export function guarded(text) {
+  const guard = (whole, start, blanks, sign) =>
+    sign ? `${start}'${blanks.replace(/[\t\r\n]/g, "$&'")}${sign}` : whole;
+  return NUMBER.test(text) ? text : text.replace(LEAD_IN, guard);
+}
 
 function cell(value) {
   if (typeof value === "number") return String(value);
-  return `"${String(value ?? "")
-    .replace(FORMULA, "$1'")
-    .replaceAll('"', '""')}"`;
+  return `"${guarded(String(value ?? "")).replaceAll('"', '""')}"`;
 }
 
-/** `rows()` gives objects with the same keys, which become the header. */
-export function csvButton(name, rows) {
-  return button("Export CSV", async () => {
-    const records = await rows();
-    const table = [Object.keys(records[0] ?? {}), ...records.map(Object.values)];
-    const lines = table.map((row) => `${row.map(cell).join(",")}\r\n`);
-    save(`${name}.csv`, "text/csv", `\ufeff${lines.join("")}`);
-  });
+/** `table()` gives the parts of the file's `name`, and `rows`, whose keys become the header. */
+export function csvButton(table) {
+  const outcome = h("span");
+  const onclick = async () => {
+    control.disabled = true;
+    await fill(outcome, async () => {
+      const { name, rows } = await table();
+      const header = [...new Set(rows.flatMap(Object.keys))];
+      const lines = [header, ...rows.map((row) => header.map((key) => row[key]))];
+      const content = lines.map((line) => `${line.map(cell).join(",")}\r\n`).join("");
+      save(`${name.filter(Boolean).join("-")}.csv`, "text/csv", `\ufeff${content}`);
+    });
+    control.disabled = false;
+  };
+  const control = button("Export CSV", onclick);
+  return [outcome, control];
 }

@@ -2,7 +2,7 @@
 
 import { ApiError, ask } from "../core/api.js";
 import { field, form, h, heading, panel, select } from "../core/dom.js";
-import { percent } from "../core/format.js";
+import { figureName, percent } from "../core/format.js";
 import { go, href } from "../core/route.js";
 import { empty, later } from "../core/states.js";
 import { signature, stats } from "../parts/charts.js";
@@ -11,6 +11,9 @@ import { GRAPH, plainGraph } from "../parts/fields.js";
 import { spotlight } from "../parts/spotlight.js";
 import { judgedTuples } from "../parts/tuples.js";
 import { marked, spansIn } from "../parts/words.js";
+import { checkPanel } from "./evaluate/check.js";
+import { inventedWords } from "./evaluate/inventions.js";
+import { leadingOf, profileOf } from "./evaluate/scores.js";
 
 const PARSERS = {
   scene: "A caption or paragraph",
@@ -18,7 +21,12 @@ const PARSERS = {
   attachment: "A sentence, as a tree",
 };
 // The others need boxes, synsets or spans, which a pasted reference does not have.
-const PROFILES = ["exact", "synonym", "caption", "factual", "soft", "aligned"];
+const PROFILES = [
+  ["", "the usual"],
+  ...["exact", "synonym", "caption", "factual", "soft", "detail", "chair", "aligned"],
+];
+// A cell as a CSV file has it, alone or at the end of its row.
+const QUOTED_GRAPH = /(?:^|[,;\t])\s*["'“]\s*(\(.*\))\s*["'”][,;]?$/;
 const EXAMPLES = {
   "a caption": {
     text: "A man in a red shirt is riding a bike down a narrow street.",
@@ -37,7 +45,7 @@ const EXAMPLES = {
 
 export async function render(params) {
   const { parsers } = await ask("{ parsers }");
-  const { text = "", reference = "", parser = "scene", profile = "exact" } = params;
+  const { text = "", reference = "", parser = "scene", profile = "", document = "" } = params;
   const offered = Object.entries(PARSERS).filter(([name]) => parsers.includes(name));
   const examples = Object.entries(EXAMPLES)
     .filter(([, example]) => parsers.includes(example.parser ?? "scene"))
@@ -63,6 +71,10 @@ export async function render(params) {
       }),
     ),
     field("Scoring profile", select(PROFILES, { name: "profile", value: profile })),
+    field(
+      "Key of a stored picture to check the text against (optional)",
+      h("input", { name: "document", value: document, placeholder: "examples:coffee" }),
+    ),
     h(
       "div.tools",
       h("button.primary", "Parse"),
@@ -75,15 +87,18 @@ export async function render(params) {
       "div.beside",
       inputs,
       text
-        ? later(() => outcome(text, parser, reference.trim(), profile), "div.stack")
+        ? later(
+            () => outcome(text, parser, reference.trim(), profile, document.trim()),
+            "div.stack",
+          )
         : h("div.panel", empty("No text yet", "Paste one, and its graph appears here.")),
     ),
   ];
 }
 
-async function outcome(text, parser, reference, profile) {
+async function outcome(text, parser, reference, profile, key) {
   const query = `query ($text: String!, $parser: String!) {
-    parse(text: $text, parser: $parser) { notation ${GRAPH} }
+    parse(text: $text, parser: $parser) { notation marked: notation(identifiers: true) ${GRAPH} }
   }`;
   const { parse } = await ask(query, { text, parser });
   const graph = plainGraph(parse);
@@ -95,36 +110,53 @@ async function outcome(text, parser, reference, profile) {
     h("p.code.muted", parse.notation),
   );
   spotlight(parsed);
-  return [parsed, reference && later(() => scored(text, parse, reference, profile))];
+  return [
+    key && later(() => checkPanel(text, key)),
+    parsed,
+    reference && later(() => scored(text, parse, reference, profile)),
+  ];
 }
 
-async function scored(text, { kind, notation }, reference, profile) {
-  const isGraph = reference.startsWith("(");
-  if (!isGraph && kind !== "scene") {
+/** Graphs, each with or without the quotes of a CSV file; or else a caption on each line. */
+function referencesIn(pasted) {
+  const lines = pasted.split(/\s*\n\s*/);
+  const cells = [[lines.join(" ")], lines]
+    .map((each) => each.map((line) => line.match(QUOTED_GRAPH)?.[1].replaceAll('""', '"')))
+    .findLast((each) => each.every(Boolean));
+  if (cells || pasted.startsWith("(")) return { gold: cells ?? [pasted], areGraphs: true };
+  return { gold: lines, areGraphs: false };
+}
+
+async function scored(text, parse, reference, chosen) {
+  const { gold, areGraphs } = referencesIn(reference);
+  const isScene = parse.kind === "scene";
+  if (!areGraphs && !isScene) {
     throw new ApiError(
       "Give this reference as a graph, with a fact such as `( onion , t , chop )` for each arc.",
     );
   }
+  // A caption is scored as it is parsed, since the notation cannot say all that its graph does.
   const { score } = await ask(
     `query ($ours: String!, $gold: [String!]!, $profile: String) {
-      score: ${isGraph ? "scoreGraphs(predicted" : "scoreCaptions(captions"}: [$ours], gold: [$gold], profile: $profile) {
-        precision recall f1 signature items { nodes { matched missed invented } }
+      score: ${isScene ? "scoreCaptions(captions" : "scoreGraphs(predicted"}: [$ours], gold: [$gold], profile: $profile) {
+        signature leading figures { name value }
+        items { nodes { text matched missed invented inventions { fact spans { start end } } } }
       }
     }`,
-    isGraph
-      ? { ours: notation || " ", gold: [reference], profile }
-      : { ours: text, gold: reference.split(/\s*\n\s*/), profile },
+    {
+      ours: isScene ? text : parse.marked || " ",
+      gold,
+      profile: chosen || (areGraphs ? "exact" : ""),
+    },
   );
   const [item] = score.items.nodes;
+  const value = (wanted) => score.figures.find(({ name }) => name === wanted).value;
   return panel(
     "Score",
     signature(score.signature),
-    stats([
-      ["F1", percent(score.f1)],
-      ["Precision", percent(score.precision)],
-      ["Recall", percent(score.recall)],
-    ]),
+    stats(leadingOf(score).map((name) => [figureName(name), percent(value(name))])),
+    item.inventions.length > 0 && h("p.quote", inventedWords(item)),
     judgedTuples(item),
-    drawing(await overlayOf(item), "overlay", legend()),
+    profileOf(score) !== "chair" && drawing(await overlayOf(item), "overlay", legend()),
   );
 }

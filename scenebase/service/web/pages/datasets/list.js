@@ -21,7 +21,10 @@ export async function render(params) {
       value: ({ name }) => name,
       cell: ({ name }) => h("a", { href: href("dataset", { name }) }, name),
     },
-    ...HELD.map((name) => numbers(name, ({ counts }) => counts[name], number)),
+    ...HELD.map((name, at) => ({
+      ...numbers(name, ({ counts }) => counts[name], number),
+      minor: at > 1,
+    })),
     {
       name: "splits",
       cell: ({ counts }) => counts.splits.map(({ name }) => name).join(", ") || "–",
@@ -37,7 +40,7 @@ export async function render(params) {
             order: params.order,
             onsort: (order) => remember({ order }),
           })
-        : empty("There are no datasets", "Load one with `scenebase load PATH`."),
+        : empty("There are no datasets", "Whoever runs this server can load one."),
     ),
   ];
 }

@@ -3,13 +3,17 @@
 import { ask } from "../../core/api.js";
 import { button, h, heading, panel, put } from "../../core/dom.js";
 import { csvButton } from "../../core/files.js";
-import { number, percent } from "../../core/format.js";
+import { figureName, number, percent } from "../../core/format.js";
 import { currentRoute, go, href, remember } from "../../core/route.js";
 import { empty, fill, later } from "../../core/states.js";
 import { signature, whisker } from "../../parts/charts.js";
-import { numbers, table } from "../../parts/table.js";
+import { numbers, sorted, table } from "../../parts/table.js";
 import { jobsPanel } from "./jobs.js";
-import { HEADLINE, range, scoreOf, settingsControls, settingsOf } from "./scores.js";
+import { ABOUT, FIGURES, aboutColumns, missingBadge, range } from "./scores.js";
+import { scoreOf, settingsControls, settingsOf } from "./scores.js";
+
+const USUAL_FIGURES = ["precision", "recall", "f1"];
+const SCORED_AT_ONCE = 2;
 
 export function render(params, signal) {
   const runs = h("div");
@@ -22,117 +26,149 @@ export function render(params, signal) {
       later(() => settingsControls(params), "div.tools"),
     ),
     runs,
-    later(() => jobsPanel(refresh, signal)),
+    later(() => jobsPanel(params, refresh, signal)),
   ];
 }
 
 async function runsPanel(params, signal) {
   const runs = (await ask("{ runs(first: 1000) { nodes { name dataset split parser } } }")).runs
     .nodes;
-  if (!runs.length) {
-    return h(
-      "div.panel",
-      empty(
-        "There are no runs yet",
-        "Start one below, or load predictions with `scenebase load FILE --dataset D --run R`.",
-      ),
-    );
+  if (!runs.length) return h("div.panel", empty("There are no runs yet", "Start one below."));
+  const { compare, tick } = ticks(runs, params);
+  const order = () => currentRoute().params.order;
+  // Runs of different kinds share only the usual figures, unless one profile is chosen for all.
+  const figures = () =>
+    (params.profile && runs.find(({ score }) => score?.leading.length)?.score.leading) ||
+    USUAL_FIGURES;
+  const shown = () => columns(runs, figures(), tick, params);
+  const holder = h("div.runs");
+  const draw = () =>
+    put(holder, table(shown(), runs, { order: order(), onsort: (order) => remember({ order }) }));
+  draw();
+
+  // A first score reads the whole run, so they come a few at a time and the table shows meanwhile.
+  const waiting = runs.values();
+  async function scoreWaiting() {
+    for (const run of waiting) {
+      if (signal.aborted) return;
+      const onwait = (progress) => draw((run.status = progress));
+      await scoreOf(run.name, params, `${ABOUT} ${FIGURES}`, { onwait }).then(
+        (score) => (run.score = score),
+        (error) => (run.status = error.message),
+      );
+      draw();
+    }
   }
-  const ticked = new Set();
+  const scored = Promise.all(Array.from({ length: SCORED_AT_ONCE }, scoreWaiting));
+  const exported = async () => {
+    await scored;
+    return {
+      name: ["runs", ...Object.values(settingsOf(params))],
+      rows: sorted(shown(), runs, order()).map((run) => record(run, figures())),
+    };
+  };
+  return panel(
+    "Runs",
+    [compare, csvButton(exported)],
+    holder,
+    later(() => scored),
+  );
+}
+
+/** A box to tick for each run, and the button that compares two. */
+function ticks(runs, params) {
+  const asked = new URLSearchParams(params.ticked).getAll("run");
+  const ticked = new Set(asked.filter((name) => runs.some((run) => run.name === name)));
   const compare = button(
     "Compare two",
     () => {
       const [baseline, run] = ticked;
       go(href("compare", { run, baseline, ...settingsOf(params) }));
     },
-    { disabled: true, title: "Tick two runs, the baseline first" },
+    { disabled: ticked.size !== 2, title: "Tick two runs, the baseline first" },
   );
   const tick = ({ name }) => {
     const onchange = () => {
       if (!ticked.delete(name)) ticked.add(name);
       compare.disabled = ticked.size !== 2;
+      remember({ ticked: String(new URLSearchParams([...ticked].map((run) => ["run", run]))) });
     };
+    const label = `Compare ${name}`;
     return h("input", {
       type: "checkbox",
       checked: ticked.has(name),
-      "aria-label": `Compare ${name}`,
+      "aria-label": label,
       onchange,
     });
   };
-  const holder = h("div");
-  const draw = () =>
-    put(
-      holder,
-      table(columns(runs, tick, params), runs, {
-        order: currentRoute().params.order,
-        onsort: (order) => remember({ order }),
-      }),
-    );
-  draw();
-  // A first score reads the whole run, so they come one by one and the table shows meanwhile.
-  const scoring = later(async () => {
-    for (const run of runs) {
-      if (signal.aborted) return;
-      await scoreOf(run.name, params, HEADLINE).then(
-        (score) => (run.score = score),
-        (error) => (run.error = error.message),
-      );
-      draw();
-    }
-  });
-  return panel("Runs", [compare, csvButton("runs", () => runs.map(record))], holder, scoring);
+  return { compare, tick };
 }
 
-function columns(runs, tick, params) {
-  const intervals = runs.flatMap(({ score }) => score?.interval ?? []);
+const figureOf = (run, name) => run.score?.figures.find((figure) => figure.name === name);
+const mainOf = (figures) => (figures.includes("f1") ? "f1" : figures[0]);
+
+function columns(runs, figures, tick, params) {
+  const main = mainOf(figures);
+  const intervals = runs.flatMap((run) => figureOf(run, main)?.interval ?? []);
   const [from, to] = [
     Math.min(...intervals.map((i) => i.low)),
     Math.max(...intervals.map((i) => i.high)),
   ];
   const named = (run) => [
     h("a", { href: href("run", { name: run.name, ...settingsOf(params) }) }, run.name),
-    run.score ? signature(run.score.signature) : h("small", run.error ?? "scoring…"),
+    run.score
+      ? [missingBadge(run.score), trainingBadge(run.score), signature(run.score.signature)]
+      : h("small", run.status ?? "scoring…"),
   ];
-  const interval = ({ score }) =>
-    score && h("span.interval", whisker(score.f1, score.interval, from, to), range(score.interval));
+  const interval = (run) => {
+    const { value, interval } = figureOf(run, main) ?? {};
+    return interval && h("span.interval", whisker(value, interval, from, to), range(interval));
+  };
+  const figure = (name) => ({
+    ...numbers(
+      figureName(name),
+      (run) => figureOf(run, name)?.value,
+      (value) => (name === main ? h("strong", percent(value)) : percent(value)),
+    ),
+    minor: name !== main,
+  });
+  const split = (run) => (run.score ?? run).split;
+  const items = numbers(
+    "items",
+    (run) => run.score?.itemCount,
+    (count) => (count ? number(count) : "–"),
+  );
   return [
     { name: "compare", cell: tick },
     { name: "run", value: (run) => run.name, cell: named },
     {
       name: "dataset",
+      minor: true,
       value: (run) => run.dataset,
-      cell: (run) => [run.dataset, run.split && ` (${run.split})`],
+      cell: (run) => [run.dataset, split(run) && ` (${split(run)})`],
     },
-    { name: "parser", value: (run) => run.parser, cell: (run) => run.parser ?? "–" },
-    numbers(
-      "items",
-      (run) => run.score?.itemCount,
-      (count) => (count ? number(count) : "–"),
-    ),
-    numbers("precision", (run) => run.score?.precision, percent),
-    numbers("recall", (run) => run.score?.recall, percent),
-    numbers(
-      "F1",
-      (run) => run.score?.f1,
-      (f1) => h("strong", percent(f1)),
-    ),
-    { name: "interval of F1", cell: interval },
+    { name: "parser", minor: true, value: (run) => run.parser, cell: (run) => run.parser ?? "–" },
+    { ...items, minor: true },
+    ...figures.map(figure),
+    { name: `interval of ${figureName(main)}`, minor: true, cell: interval },
   ];
 }
 
-function record({ name, dataset, split, parser, score }) {
-  const { itemCount: items, precision, recall, f1, interval, signature } = score ?? {};
+function trainingBadge({ notes }) {
+  const title = notes.find((note) => note.includes("training data"));
+  return title && h("span.badge.warning", { title }, "with training data");
+}
+
+function record(run, figures) {
+  const { name, dataset, parser, score, status } = run;
+  if (!score) return { run: name, dataset, parser, notes: status };
   return {
     run: name,
     dataset,
-    split,
     parser,
-    items,
-    precision,
-    recall,
-    f1,
-    low: interval?.low,
-    high: interval?.high,
-    signature,
+    ...Object.fromEntries(figures.map((each) => [each, figureOf(run, each)?.value])),
+    ...figureOf(run, mainOf(figures))?.interval,
+    ...aboutColumns(score),
+    notes: score.notes.join(" "),
   };
 }
