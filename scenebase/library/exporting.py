@@ -84,6 +84,7 @@ def _records(
     documents = selected_documents(snapshot, selection, annotator)
     for document in progress(documents, label="Exporting", unit="documents", total=total):
         yield from (unwritten.pop(name) for name in document.datasets if name in unwritten)
+        yield from snapshot.picture_files(document) if is_dump else ()
         for graph in document.graphs if chosen and not is_dump else ():
             document.texts = document.texts_as_of(graph)
         yield document

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace as changed
 from itertools import groupby
 from pathlib import Path
@@ -22,6 +22,7 @@ from scenebase.loaders.containers import is_table_in_memory
 from scenebase.loaders.format import Part
 from scenebase.schema import Document, Lookup, ScenebaseError, Source
 from scenebase.schema.checks import check_name
+from scenebase.schema.source import PictureFile
 from scenebase.store import Filter, WriteTransaction
 from scenebase.support.progress import progress
 
@@ -120,7 +121,9 @@ class _DatasetLoad:
     def run(self, prune: bool) -> None:
         records: Iterable[Any] = loaders.read_parts(self._inputs, self._options, self._report)
         with progress(records, label="Loading", unit="records") as bar:
-            for are_parts, group in groupby(bar, lambda record: isinstance(record, Part)):
+            for are_parts, group in groupby(
+                self._without_pictures(bar), lambda record: isinstance(record, Part)
+            ):
                 if are_parts:
                     self._rule.put(map(self._with_listed_split, group))
                 else:
@@ -140,6 +143,14 @@ class _DatasetLoad:
                 if missing := reload.finish():
                     self._report.missing[name] = missing
         _advise(self._report, prune)
+
+    def _without_pictures(self, records: Iterable[Any]) -> Iterator[Any]:
+        """A dump's pictures come between its documents, and must not break up their batches."""
+        for record in records:
+            if isinstance(record, PictureFile):
+                self._work.put_picture_file(record)
+            else:
+                yield record
 
     def _take(self, record: Source | Lookup) -> None:
         if isinstance(record, Lookup) and record.name.startswith(ledger.PREFIX):

@@ -134,13 +134,13 @@ class InputFile:
         with _explained(self), self.opener() as stream:
             yield stream
 
-    def lines(self) -> Iterator[str]:
+    def lines(self, longest: int = MAX_LINE) -> Iterator[str]:
         """The lines with their ends, which are always `\\n`."""
         with self.open() as stream:
             text = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="surrogateescape")
-            for number, line in enumerate(iter(partial(text.readline, MAX_LINE), ""), 1):
-                if len(line) == MAX_LINE:
-                    problem = f"the line is longer than {MAX_LINE >> 20} MB"
+            for number, line in enumerate(iter(partial(text.readline, longest), ""), 1):
+                if len(line) == longest:
+                    problem = f"the line is longer than {longest >> 20} MB"
                     raise InputError(self, f"line {number}", problem, "Split the record.")
                 if not line.isascii() and re.search("[\udc80-\udcff]", line):
                     wide = number == 1 and line.startswith(("\udcff\udcfe", "\udcfe\udcff"))

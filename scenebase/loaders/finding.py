@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from unicodedata import normalize
 
 from scenebase.loaders.files import PICTURE_SUFFIXES, InputFile, file_at
 from scenebase.loaders.split_names import split_in
@@ -24,8 +25,8 @@ class _Pictures:
         self.by_name: dict[str, list[InputFile]] = defaultdict(list)
         self.folders: set[str] = set()
         for file in files:
-            self.by_name[file.name.lower()].append(file)
-            self.by_name[file.stem.lower()].append(file)
+            self.by_name[_folded(file.name)].append(file)
+            self.by_name[_folded(file.stem)].append(file)
             self.folders.add(file.folder + os.sep)
         self._holders: dict[str, bool] = {}
 
@@ -45,7 +46,7 @@ class PictureFinder:
 
     def find(self, name: str, file: InputFile, split: str | None = None) -> InputFile | None:
         """The one picture that `name` can mean. Its letter case and suffix need not be given."""
-        name = name.replace("\\", "/").lower()
+        name = _folded(name.replace("\\", "/"))
         found = _only_match(self._loaded, name, file, split)
         if found or file.packed or file.root in self._roots:
             return found
@@ -70,7 +71,7 @@ def _only_match(
     ranked = []
     for each in found:
         shared = len(os.path.commonprefix([each.folder + os.sep, home]).rpartition(os.sep)[0])
-        own = [part for part in re.split(r"[/\\]", each.folder[shared:].lower()) if part]
+        own = [part for part in re.split(r"[/\\]", _folded(each.folder[shared:])) if part]
         own_split = _short(split_in("/".join(own)))
         agree = all(a == b for a, b in zip(reversed(own), reversed(folders), strict=False))
         if (agree or name.startswith("/") or ":" in name) and (
@@ -83,6 +84,11 @@ def _only_match(
     # Archives of corpora hold their folder of pictures once more inside itself.
     inner = outer and os.path.join(outer.folder, Path(outer.folder).name)  # noqa: PTH118
     return outer if all(each is outer or each.folder == inner for each in winners) else None
+
+
+def _folded(name: str) -> str:
+    """macOS writes an accent as a character of its own, and ignores case as Windows does."""
+    return normalize("NFC", name).lower()
 
 
 def _short(split: str | None) -> str | None:

@@ -66,8 +66,9 @@ class Part:
     """The keys that an earlier load of the file may have given it."""
     default_fields: Collection[str] = ()
     """The fields that come from a photo's metadata, and give way to those of any other file."""
-    graph_files: dict[str, InputFile] = field(default_factory=dict)
-    """For a graph that several files make up, the file of each of its `parts`."""
+    other_files: dict[str, InputFile] = field(default_factory=dict)
+    """Where it joins several files: the file of a text or graph by its `ref`, and that of a part
+    of a graph by the part's name."""
 
 
 Records = Iterator[Record | Part]

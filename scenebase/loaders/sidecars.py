@@ -77,7 +77,9 @@ def with_sidecars(embedded: Metadata, picture: InputFile, context: LoadContext) 
         context.used.add(sidecar.path)
         with context.guard(sidecar):
             found |= xmp_metadata(read_xml(sidecar))
-    for sidecar in _found(picture, [*_names(picture, "json"), *_takeout_names(picture)], context):
+    for sidecar in _found(
+        picture, [*_names(picture, "json", "JSON"), *_takeout_names(picture)], context
+    ):
         if Head(sidecar).opening == '{"':
             with context.guard(sidecar):
                 said = _json_metadata(msgspec.json.decode(json_whole(sidecar)), embedded)

@@ -1,12 +1,15 @@
 """Annotations, which point at the texts of other datasets, in the corpora's formats."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 from msgspec.structs import replace
 
 import scenebase
 from scenebase import NotFound, ScenebaseError
 from scenebase.schema import Edge
-from tests.loaders.helpers import load, only, put, triples
+from tests.loaders.helpers import load, only, photo, put, triples
 from tests.loaders.test_captions import CONLL
 
 STEPS = ["Slice the leek.", "Wait.", "Boil it."]
@@ -71,3 +74,16 @@ def test_a_chosen_governor_is_written_for_its_own_caption(tmp_path):
     with scenebase.open(tmp_path / "other") as other:
         other.load(tmp_path / "dump.jsonl")
         assert [each.annotator for each in other.annotations()] == ["ann", "bob"]
+
+
+def test_a_backup_holds_the_pictures_that_came_out_of_archives(library, tmp_path):
+    photo(tmp_path / "trip/a.jpg")
+    archive = shutil.make_archive(tmp_path / "trip", "zip", tmp_path / "trip")
+    with scenebase.open(tmp_path / "first") as first:
+        first.load(archive)
+        first.backup(tmp_path / "all.jsonl.gz")
+    shutil.rmtree(tmp_path / "first")
+    library.restore(tmp_path / "all.jsonl.gz")
+    library.load(archive)
+    (picture,) = library.document("trip:a").pictures
+    assert Path(picture.path).read_bytes() == (tmp_path / "trip/a.jpg").read_bytes()

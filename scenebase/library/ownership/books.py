@@ -14,8 +14,6 @@ class Book:
     versions: Versions
     claimed: dict[str, Entry] = field(default_factory=dict)
     """As `Ledger.entries`, for this load alone."""
-    files: dict[str, str] = field(default_factory=dict)
-    """The ledger's name for each file of this load, by the path that the report has."""
     taken: dict[tuple[str, str], set[str]] = field(default_factory=lambda: defaultdict(set))
     """For a document and a file, the claims that this load has taken from that file."""
     displaced: set[tuple[str | None, str]] = field(default_factory=set)

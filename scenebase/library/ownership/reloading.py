@@ -30,7 +30,7 @@ class Reload:
         self._ledger, self._dataset = book.ledger, book.ledger.dataset
         # What was skipped may be the very records that seem to be gone.
         self._whole = not report.skipped
-        self._incomplete = {book.files.get(path) for path in report.incomplete}
+        self._incomplete = set(map(book.versions.names.by_path.get, report.incomplete))
         self._prune = prune and self._whole
         self._dropped: dict[str, set[str]] = defaultdict(set)
         self._missing: dict[str, list[Succession | None]] = defaultdict(list)

@@ -97,9 +97,10 @@ class OwnershipRule:
     def _statements(self, part: Part) -> Iterator[_Statement]:
         for dataset in part.document.datasets:
             items = claims.items_of(part.document, dataset)
-            by_file = {self._names.of(part.file): {} if part.graph_files else items}
-            for claim, value in items.items() if part.graph_files else ():
-                file = part.graph_files.get(claims.part_of(claim), part.file)
+            by_file = {self._names.of(part.file): {} if part.other_files else items}
+            for claim, value in items.items() if part.other_files else ():
+                name = claims.part_of(claim) or getattr(value, "ref", "")
+                file = part.other_files.get(name, part.file)
                 by_file.setdefault(self._names.of(file), {})[claim] = value
             yield from (_Statement(part, dataset, *each) for each in by_file.items())
 
@@ -158,7 +159,6 @@ class OwnershipRule:
         key, dataset, part = statement.key, statement.dataset, statement.part
         book = self._books[dataset]
         said = dict(statement.items)
-        book.files[part.file.path] = statement.file
         if key in held.documents or any(key in each.claimed for each in self._books.values()):
             if dataset not in self.dumped and not claims.in_corpus(key):
                 self._check_identity(statement, held)

@@ -40,12 +40,15 @@ class FileNames:
 
     def __init__(self, paths: Iterable[Path]) -> None:
         self._real = cache(os.path.realpath)
+        self.by_path: dict[str, str] = {}
         self.roots = [str(self._real(path)) for path in paths]
 
     def of(self, file: InputFile) -> str:
         if file.table is not None:
             return file.name
-        return self.root_of(file) + file.path[len(str(file.root)) :]
+        if file.path not in self.by_path:
+            self.by_path[file.path] = self.root_of(file) + file.path[len(str(file.root)) :]
+        return self.by_path[file.path]
 
     def root_of(self, file: InputFile) -> str:
         return file.name if file.table is not None else str(self._real(file.root))
@@ -57,7 +60,7 @@ def is_below(path: str, root: str) -> bool:
 
 class Versions:
     def __init__(self, ledger: Ledger, names: FileNames, replace: bool) -> None:
-        self._ledger, self._names, self._replace = ledger, names, replace
+        self._ledger, self.names, self._replace = ledger, names, replace
         self._earlier = ledger.source.paths if ledger.source else []
         self._loaded = set(names.roots)
         self._met: set[str] = set()
@@ -67,7 +70,7 @@ class Versions:
 
     def meet(self, file: InputFile) -> None:
         """Look for the predecessor of the path that a file was given by."""
-        root = self._names.root_of(file)
+        root = self.names.root_of(file)
         if root in self._met:
             return
         self._met.add(root)
@@ -97,7 +100,7 @@ class Versions:
     def _predecessors(self, file: InputFile, root: str) -> list[str]:
         """Earlier paths of the same name, or that held a file of the same name: those that are
         gone or, with `replace`, those of the same name that are still there."""
-        below = self._names.of(file)[len(root) :]
+        below = self.names.of(file)[len(root) :]
         found = []
         for old in self._earlier:
             if old in self._loaded:

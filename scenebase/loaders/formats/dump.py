@@ -11,6 +11,10 @@ from scenebase.loaders.files import InputFile
 from scenebase.loaders.format import Format, Head, each_file
 from scenebase.loaders.output import output
 from scenebase.schema import Document, Lookup, Record, Source
+from scenebase.schema.source import PictureFile
+
+_LONGEST_LINE = 700 << 20
+"""Room for the largest picture that an archive may hold, in Base64."""
 
 
 class _Start(msgspec.Struct, tag="scenebase"):
@@ -21,7 +25,7 @@ class _End(msgspec.Struct, tag="end"):
     """Without it, a dump that was cut at the end of a line would pass for a whole one."""
 
 
-_decode = msgspec.json.Decoder(Document | Source | Lookup | _Start | _End).decode
+_decode = msgspec.json.Decoder(Document | Source | Lookup | PictureFile | _Start | _End).decode
 
 
 def _recognise(head: Head) -> bool:
@@ -34,7 +38,7 @@ def _read(file: InputFile, context: LoadContext) -> Iterator[Record]:
     if context.options.dataset:
         raise BadRecord("a dump names its own datasets and runs", "Leave out --dataset and --run.")
     awaits_end = False
-    for number, line in enumerate(file.lines(), 1):
+    for number, line in enumerate(file.lines(_LONGEST_LINE), 1):
         if line.isspace():
             continue
         with context.guard(file, f"line {number}"):

@@ -21,6 +21,7 @@ from scenebase.schema.document import content_id
 _NAME = rf"[^\t,;|#\n]+?\.(?i:{'|'.join(suffix[1:] for suffix in sorted(PICTURE_SUFFIXES))})"
 # One line of the published Flickr8k.token.txt has ".jpg.1".
 _LINE = re.compile(rf'"?({_NAME})(?:\.\d)?(?:#(\d+))?"?(?: *[\t,;|]|(?<=\d) ) *(.*)')
+_LINES_ABOVE = 5
 
 
 class _Sentence(msgspec.Struct, gc=False):
@@ -42,13 +43,22 @@ _decode = msgspec.json.Decoder(_Image, strict=False).decode
 
 def _recognise_lines(head: Head) -> bool:
     """A picture and words, with no header. Further cells would need one to explain them."""
-    found = list(map(_name_and_caption, head.lines[:3]))
-    return bool(found) and all(each and _is_prose(each[1]) for each in found)
+    found = list(map(_name_and_caption, head.lines[: _LINES_ABOVE + 3]))
+    titles = next((at for at, each in enumerate(found) if each), len(found))
+    # A line above the captions may be a title, but not a header that explains them.
+    if titles > _LINES_ABOVE or (
+        titles and not re.search(r"#\d", head.lines[min(titles, len(found) - 1)])
+    ):
+        return False
+    rows = found[titles : titles + 3]
+    return bool(rows) and all(each and _is_prose(each[1]) for each in rows)
 
 
 def _is_prose(caption: str) -> bool:
     has_cells = "\t" in caption or re.search(r"(^|,)[\d.]+(,|$)", caption)
-    return not has_cells and re.search(r"[^\W\d]\W* +\W*\w|[^\0-\u2e7f]", caption) is not None
+    return (
+        not has_cells and re.search(r"[^\W\d][^\w\s]*\s[^\w]*\w|[^\0-\u2e7f]", caption) is not None
+    )
 
 
 def _name_and_caption(line: str) -> tuple[str, str] | None:
@@ -59,7 +69,7 @@ def _name_and_caption(line: str) -> tuple[str, str] | None:
     if not (found := _LINE.match(line.strip(" \n"))):
         return None
     caption = found[3].strip()
-    quoted = "\t" not in line and re.fullmatch(r'"((?:[^"]|"")*)"', caption)
+    quoted = ("\t" not in line or line[0] == '"') and re.fullmatch(r'"((?:[^"]|"")*)"', caption)
     return found[1], quoted[1].replace('""', '"').strip() if quoted else caption
 
 
@@ -79,11 +89,13 @@ def _read_lines(file: InputFile, context: LoadContext) -> Iterator[Part]:
 
 
 def _lines(file: InputFile, context: LoadContext) -> Iterator[tuple[str, str]]:
+    begun = False
     for number, line in enumerate(file.lines(), 1):
         with context.guard(file, f"line {number}"):
             if found := _name_and_caption(line):
+                begun = True
                 yield found
-            elif line.strip(",; \t\n"):
+            elif line.strip(",; \t\n") and (begun or number > 2 * _LINES_ABOVE):
                 raise BadRecord("the line is not a picture's name, a tab and a caption")
 
 

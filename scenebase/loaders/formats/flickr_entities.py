@@ -45,12 +45,23 @@ def _read(files: list[InputFile], context: LoadContext) -> Records:
                 )
                 parts.append(Part(part, file))
         if parts:
-            whole = Document(parts[0].document.key)
-            whole.texts = [text for each in parts for text in each.document.texts]
-            whole.graphs = [graph for each in parts for graph in each.document.graphs]
-            join_entities(whole)
-            _count_quirks(whole, context)
-            yield from parts
+            yield _joined(parts, context)
+
+
+def _joined(parts: list[Part], context: LoadContext) -> Part:
+    first, *others = parts
+    whole = first.document
+    for other in others:
+        texts, graphs = other.document.texts, other.document.graphs
+        whole.pictures += other.document.pictures
+        whole.texts += texts
+        whole.graphs += graphs
+        whole.datasets |= other.document.datasets
+        first.other_files |= {text.ref: other.file for text in texts}
+        first.other_files |= {graph.ref: other.file for graph in graphs}
+    join_entities(whole)
+    _count_quirks(whole, context)
+    return first
 
 
 def _unrelated(file: InputFile, dataset: str, context: LoadContext) -> Lookup:

@@ -33,7 +33,8 @@ _FLAGS = {"isgroupof": "crowd", "isoccluded": "occluded", "istruncated": "trunca
 
 
 def _fits(columns: list[str]) -> bool:
-    return "imageid" in columns and not {"labelname", "labelname1"}.isdisjoint(columns)
+    names = {column.replace("_", "") for column in columns}
+    return "imageid" in names and not {"labelname", "labelname1"}.isdisjoint(names)
 
 
 def _recognise(head: Head) -> bool:
@@ -64,6 +65,8 @@ def _read_table(file: InputFile, names: dict[str, str], context: LoadContext) ->
         with context.guard(file, place):
             if isinstance(row, InputError):
                 raise row
+            if "imageid" not in row:
+                row = {column.replace("_", ""): cell for column, cell in row.items()}
             if (image := row.get("imageid", "").strip()) not in parts:
                 found = context.finder.find(image, file)
                 parts[image] = labelled_photo(found, file, context) if found else None

@@ -286,7 +286,7 @@ class _Draft:
             split = None if folders.startswith("/") else split_in(folders)
         if entry.objects is not None:
             self._add_objects(entry.objects, split)
-        language = str(row.pop("language", None) or "en").lower() if entry.texts else "en"
+        language = (entry.texts and str(row.pop("language", None) or "").lower()) or "en"
         texts = [self._text(content, kind, step, split, language) for content in entry.texts]
         text = texts[0] if len(texts) == 1 else None
         if graph:

@@ -171,7 +171,7 @@ def _with_graphs_joined(
         files = {name: file for (own, name), file in givers.items() if own == ref}
         first = next(part for part in parts if part.file in files.values())
         first.document.graphs.append(join_parts([g for g, _ in graphs if g.ref == ref]))
-        first.graph_files = files
+        first.other_files |= files
     return parts
 
 

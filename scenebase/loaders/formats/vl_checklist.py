@@ -45,12 +45,10 @@ def _read(files: list[InputFile], context: LoadContext) -> Iterator[Part]:
     context.count("repeated texts, kept once", true - sum(map(len, images.values())))
     context.count("false phrases, left out", false)
     for image_id, distinct in images.items():
-        for file in dict.fromkeys(distinct.values()) or files[:1]:
-            own = (phrase for phrase, first in distinct.items() if first is file)
-            texts = [Text(phrase, content_id(phrase), dataset, "phrase") for phrase in own]
-            yield Part(
-                Document(f"vg:{image_id}", {dataset: context.options.split}, [], texts), file
-            )
+        texts = [Text(phrase, content_id(phrase), dataset, "phrase") for phrase in distinct]
+        sources = {text.ref: distinct[text.content] for text in texts}
+        document = Document(f"vg:{image_id}", {dataset: context.options.split}, texts=texts)
+        yield Part(document, next(iter(sources.values()), files[0]), other_files=sources)
 
 
 FORMAT = Format("vl-checklist", _recognise, _read)
