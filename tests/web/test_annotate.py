@@ -2,7 +2,20 @@ import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect
 
-from scenebase.schema import Attribute, Box, Edge, Graph, LinkedBox, Node, Span
+from scenebase.schema import (
+    Attribute,
+    Box,
+    Document,
+    Edge,
+    Graph,
+    LinkedBox,
+    Node,
+    Picture,
+    Source,
+    Span,
+)
+from scenebase.vision.sight import LIKELIHOODS, SIGHT
+from tests.samples import EXAMPLES
 from tests.web.browser import settle
 from tests.web.editor import (
     add_node,
@@ -173,6 +186,31 @@ def test_each_annotator_starts_from_the_parse_and_may_start_again(visit, store):
     start_from(page, "annotations · early")
     expect_nodes(page, ["dog", "sofa", "ball"])
     expect(page.get_by_role("status")).to_have_text("Unsaved changes")
+
+
+def test_a_bare_photo_offers_a_look_and_then_the_photo_s_graph(editor, store):
+    key = "bare:1"
+    with store.store.write() as work:
+        work.put_source(Source("bare"))
+        work.put([Document(key, {"bare": None}, [Picture(path=f"{EXAMPLES}/photos/cat.jpg")])])
+    page = editor("looker", key)
+    expect(page.get_by_role("button", name="Look at it")).to_be_visible()
+    add_node(page, "ear")
+
+    cat = Node(["cat"], boxes=[LinkedBox(1, 2, 30, 40)], extra={LIKELIHOODS: {"red": 0.5}})
+    seen = Graph([cat], source="bare-vision", extra={SIGHT: {"embedder": "none"}})
+    with store.store.write() as work:
+        work.put_source(Source("bare-vision", "run", dataset="bare", parser="vision"))
+        work.put([Document(key, graphs=[seen])])
+    try:
+        reload(page)
+        start_from(page, "the photo's graph")
+        graph = saved(page, store, key, "looker")
+        assert [(node.name, node.extra) for node in graph.nodes] == [("cat", {})]
+        assert graph.extra == {}
+    finally:
+        store.delete_dataset("bare", with_runs=True)
+        store.delete_documents(key)
 
 
 def test_work_keeps_its_words_when_the_text_is_loaded_anew(editor, visit, store):

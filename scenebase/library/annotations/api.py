@@ -15,6 +15,7 @@ from scenebase.library.graphs import as_graph
 from scenebase.schema import Conflict, Document, Graph, NotFound, ScenebaseError, Source, Text
 from scenebase.schema.source import ANNOTATIONS
 from scenebase.store import Filter, Snapshot, WriteTransaction
+from scenebase.vision.sight import LIKELIHOODS, SIGHT
 
 if TYPE_CHECKING:
     from scenebase.library.annotations.agreement import AgreedReport
@@ -185,8 +186,11 @@ class Annotating(LibraryBase):
 
 def _signed(graph: Graph, annotator: str) -> Graph:
     """The graph as the annotator's own, whichever source it was taken from."""
-    # This would be exported in place of the edited graph.
+    # Exports and search would use these in place of what the annotator has corrected.
     graph.extra.pop("notation", None)
+    if graph.extra.pop(SIGHT, None):
+        for node in graph.nodes:
+            node.extra.pop(LIKELIHOODS, None)
     for box in [*graph.boxes, *(box for node in graph.nodes for box in node.boxes)]:
         box.author = annotator
     return replace(graph, author=annotator, origin=None, split=None, parts=[])

@@ -1,9 +1,11 @@
 // A document with a list of its graphs, and how those are named to a reader.
 
 import { ApiError, ask } from "../core/api.js";
-import { GRAPH, PICTURES, TEXT, plainGraph } from "./fields.js";
+import { BOX, GRAPH, PICTURES, TEXT, plainGraph } from "./fields.js";
+import { unseenNotice } from "./unseen.js";
 
 export const ANNOTATIONS = "annotations";
+const ANCHORS = `lender boxes { ${BOX} } words { text start end }`;
 const PARSERS = { scene: "scene", flow: "flow", syntax: "attachment" };
 
 /** Its graphs come without nodes, the one to show first; `about` is the ref of a graph's text. */
@@ -11,21 +13,22 @@ export async function openDocument(key) {
   const { document, runs } = await ask(
     `query ($key: String!) {
       document(key: $key) {
-        key kind fields datasets { dataset split } ${PICTURES(1600)} texts { ${TEXT} }
+        key kind fields datasets { dataset split } ${PICTURES(1600)} texts { key ${TEXT} }
         graphs { key source kind author nodeCount text { ref } earlierTexts { ${TEXT} } }
       }
-      runs(first: 1000) { nodes { name } }
+      runs(first: 1000) { nodes { name parser } }
     }`,
     { key: key || " " },
   );
   if (!document)
     throw new ApiError(`There is no document “${key ?? ""}”. It may have been deleted.`);
-  const runNames = new Set(runs.nodes.map(({ name }) => name));
+  const parsers = new Map(runs.nodes.map(({ name, parser }) => [name, parser]));
   const graphs = document.graphs.map((graph) => ({
     ...graph,
     id: graph.key.slice(key.length).split("/")[2],
     about: graph.text?.ref ?? null,
-    isRun: runNames.has(graph.source),
+    isRun: parsers.has(graph.source),
+    isSeen: parsers.get(graph.source) === "vision",
     isEarlier: graph.earlierTexts.length > 0,
   }));
   const rank = (graph) =>
@@ -48,28 +51,31 @@ export async function openGraphs(keys) {
 }
 
 /** The parser's graph of a text, listed as a stored one is. It is made when it is opened. */
-export function parseOf({ ref, content }, kind = "scene") {
-  const make = async (fields) => {
-    const query = `query ($text: String!, $parser: String!) {
-      parse(text: $text, parser: $parser) { ${fields} }
-    }`;
-    return (await ask(query, { text: content, parser: PARSERS[kind] })).parse;
-  };
-  return { key: ref, source: "parse now", kind, about: ref, make };
-}
+export const parseOf = (text, kind = "scene") => ({
+  key: text.ref,
+  source: "parse now",
+  kind,
+  about: text.ref,
+  unparsed: text,
+});
 
-/** Graphs that the server can make of a document without storing them. */
-export function unstoredGraphs({ kind, texts }) {
+export function parsesOf({ kind, texts }) {
   const english = kind === "image" ? texts.filter(({ language }) => language === "en") : [];
   return english.map((text) => parseOf(text));
 }
 
-/** These `fields` of a listed graph, stored or not. */
-export async function fieldsOf({ key, make }, fields) {
-  if (make) return make(fields);
-  const { graph } = await ask(`query ($key: String!) { graph(key: $key) { ${fields} } }`, { key });
+/** A listed graph, stored or not. `anchored` adds each node's `anchors`: its boxes and words. */
+export async function openGraph({ key, kind, unparsed }, { anchored } = {}) {
+  const anchors = `anchors${unparsed ? "(text: $key)" : ""} { ${ANCHORS} }`;
+  const fields = anchored ? `${GRAPH} nodes { ${anchors} }` : GRAPH;
+  const parse = `query ($text: String!, $parser: String!${anchored ? ", $key: String" : ""}) {
+    graph: parse(text: $text, parser: $parser) { ${fields} }
+  }`;
+  const { graph } = await (unparsed
+    ? ask(parse, { text: unparsed.content, parser: PARSERS[kind], key: unparsed.key })
+    : ask(`query ($key: String!) { graph(key: $key) { ${fields} } }`, { key }));
   if (!graph) throw new ApiError("That graph has just been deleted. Reload the page.");
-  return graph;
+  return { graph: plainGraph(graph), anchors: graph.nodes?.map((node) => node.anchors) };
 }
 
 export const sourceName = ({ source, id, author, kind, isEarlier }) =>
@@ -84,7 +90,9 @@ export function graphOptions(document, graphs = document.graphs) {
     const words = texts.find(({ ref }) => ref === graph.about)?.content;
     const what = words
       ? `“${words.length > 60 ? `${words.slice(0, 60)}…` : words}”`
-      : `the whole ${document.kind}`;
+      : graph.isSeen
+        ? "the photo's graph"
+        : `the whole ${document.kind}`;
     return [graph.key, `${sourceName(graph)}: ${what}`];
   });
 }
@@ -97,4 +105,11 @@ export function earlierNotice(earlier, present) {
     ? `${more.length ? "One of them" : "It"} now reads “${now.get(first.ref).slice(0, 300)}”`
     : "That has since been deleted.";
   return `This annotation was made on an earlier text, and is shown with its own words. ${since}`;
+}
+
+/** For a bare photo, the offer to make its graph. */
+export function lookOffer({ pictures, texts, graphs, datasets }) {
+  const isBare = !texts.length && graphs.every(({ source }) => source === ANNOTATIONS);
+  const names = datasets.map(({ dataset }) => dataset).filter((name) => name !== ANNOTATIONS);
+  return isBare && names.length > 0 && pictures.some(({ src }) => src) && unseenNotice(names);
 }

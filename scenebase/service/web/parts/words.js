@@ -23,26 +23,3 @@ export function spansIn(graph, ref, own = ref) {
       .map(({ start, end }) => ({ start, end, node: at })),
   );
 }
-
-const singular = (word) => word.toLowerCase().replace(/(?<=..)(e?s|e)$/, "");
-
-/** A name without case and plural endings, for graphs that do not say where their words are. */
-export const looseName = (name) => (name.match(/[\p{L}\p{N}]+/gu) ?? []).map(singular).join(" ");
-
-/** Where a text has the names of a graph's nodes. */
-export function namesIn(graph, content) {
-  const names = graph.nodes.map((node, at) => [looseName(node.names[0] ?? ""), at]);
-  const nodes = Map.groupBy(names, ([name]) => name);
-  const words = [];
-  let offset = 0;
-  content.split(/([\p{L}\p{N}]+)/u).forEach((piece, at) => {
-    const [start, end] = [offset, (offset += [...piece].length)];
-    if (at % 2) words.push({ start, end, word: singular(piece) });
-  });
-  return words.flatMap(({ start }, at) =>
-    words.slice(at, at + 3).flatMap(({ end }, more) => {
-      const phrase = words.slice(at, at + more + 1).map(({ word }) => word);
-      return (nodes.get(phrase.join(" ")) ?? []).map(([, node]) => ({ start, end, node }));
-    }),
-  );
-}

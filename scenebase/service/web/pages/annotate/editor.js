@@ -4,7 +4,7 @@ import { ApiError } from "../../core/api.js";
 import { button, field, h, heading, panel } from "../../core/dom.js";
 import { href } from "../../core/route.js";
 import { session } from "../../core/session.js";
-import { openDocument } from "../../parts/sources.js";
+import { lookOffer, openDocument } from "../../parts/sources.js";
 import { spotlight } from "../../parts/spotlight.js";
 import { StartChooser, takeAskedStart } from "./chooser.js";
 import { Draft, branchFrom } from "./draft.js";
@@ -50,6 +50,7 @@ export async function editorPage(params, annotator, rename, signal) {
       field("Start from", chooser.menu),
       deleteButton(saver),
     ),
+    lookOffer(document),
     chooser.notice,
     saver.offers,
     workspace(document, target, draft, save, signal),

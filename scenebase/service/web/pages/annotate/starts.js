@@ -1,7 +1,6 @@
 // What an annotation can start from: stored graphs, those that can be made now, and none.
 
-import { GRAPH, plainGraph } from "../../parts/fields.js";
-import { ANNOTATIONS, fieldsOf, parseOf, unstoredGraphs } from "../../parts/sources.js";
+import { ANNOTATIONS, openGraph, parseOf, parsesOf } from "../../parts/sources.js";
 import { editable } from "./draft.js";
 import { carriedOver } from "./texts.js";
 
@@ -14,7 +13,7 @@ export const isOwn = (start, annotator) =>
 
 /** The `kind` and `text` of the graph that an address asks to annotate. */
 export function subjectOf(document, params, annotator) {
-  const listed = [...document.graphs, ...unstoredGraphs(document)];
+  const listed = [...document.graphs, ...parsesOf(document)];
   const named = listed.find(({ key }) => key === params.graph);
   const usual =
     !params.graph &&
@@ -30,7 +29,7 @@ export function subjectOf(document, params, annotator) {
 /** Those of the same thing as the `target` come first, and have `fits`. */
 export function startsFor(document, { kind, text }) {
   const own = document.texts.find(({ ref }) => ref === text);
-  const made = unstoredGraphs(document).filter(({ about }) => !about || about !== text);
+  const made = parsesOf(document).filter(({ about }) => about !== text);
   const blank = (about, kind) => ({
     key: about ? `${BLANK} ${about}` : BLANK,
     source: "an empty graph",
@@ -42,7 +41,7 @@ export function startsFor(document, { kind, text }) {
     ...document.graphs,
     ...[...(own ? [parseOf(own, kind)] : []), ...made].map((each) => ({
       ...each,
-      source: each.maker ?? "the parser",
+      source: "the parser",
     })),
     ...(own ? [blank(text, kind)] : []),
     blank(null, document.kind === "recipe" ? "flow" : "scene"),
@@ -55,12 +54,12 @@ export function startsFor(document, { kind, text }) {
 /** The one that the address names. Another annotator's work is never taken unasked. */
 export function usualStart(starts, key) {
   const open = starts.filter(({ fits, source }) => fits && source !== ANNOTATIONS);
-  return open.find((start) => start.key === key) ?? open.find((start) => !start.make);
+  return open.find((start) => start.key === key) ?? open.find((start) => !start.unparsed);
 }
 
 /** A start's graph, on the `present` texts. */
 export async function openStart(start, present) {
   if (start.isBlank) return blankGraph(start.kind);
-  const graph = editable(plainGraph(await fieldsOf(start, GRAPH)));
+  const graph = editable((await openGraph(start)).graph);
   return start.isEarlier ? carriedOver(graph, start.about, start.earlierTexts, present) : graph;
 }

@@ -2,12 +2,17 @@
 
 import { h, panel } from "../../core/dom.js";
 import { changed } from "../../core/route.js";
-import { photo, picturesFor } from "../../parts/photo.js";
+import { nameOf } from "../../parts/fields.js";
+import { joined, photo, picturesFor } from "../../parts/photo.js";
 import { sourceName } from "../../parts/sources.js";
 import { distinctTexts, isLong, textRow, textsUsed, wording } from "../../parts/texts.js";
 import { marked } from "../../parts/words.js";
 
-export function material(document, chosen, graph, { boxes, lender }, marks) {
+export function material(document, chosen, graph, anchors) {
+  const boxes = boxesOf(graph, anchors);
+  const lender = anchors.find((each) => each.lender)?.lender;
+  const words = anchors.flatMap(({ words }, node) => words.map((each) => ({ ...each, node })));
+  const marks = Map.groupBy(words, ({ text }) => text);
   const pictures = picturesFor(document.pictures, boxes);
   const distinct = distinctTexts(document.texts, textsUsed(graph, chosen?.about));
   const texts = inReadingOrder(distinct.filter(({ kind }) => kind !== "title"));
@@ -24,7 +29,7 @@ export function material(document, chosen, graph, { boxes, lender }, marks) {
   const row = (text) =>
     textRow(
       text,
-      h("p", { lang: text.language }, marked(text.content, marks.get(text.ref))),
+      h("p", { lang: text.language }, marked(text.content, marks.get(text.ref) ?? [])),
       graphLinks(document, [text, ...(twins.get(wording(text)) ?? [])], chosen),
       pictures.filter((picture) => textOf(picture) === text).map(shown),
     );
@@ -42,6 +47,14 @@ export function material(document, chosen, graph, { boxes, lender }, marks) {
   );
 }
 
+function boxesOf(graph, anchors) {
+  const label = (node, { state }) => (state ? `${nameOf(node)} (${state})` : nameOf(node));
+  const linked = anchors.flatMap(({ boxes }, at) =>
+    boxes.map((box) => ({ ...box, label: label(graph.nodes[at], box), nodes: [at] })),
+  );
+  return joined([...linked, ...graph.boxes]);
+}
+
 /** Each translation follows its original. */
 function inReadingOrder(texts) {
   const refs = new Set(texts.map(({ ref }) => ref));
@@ -51,8 +64,8 @@ function inReadingOrder(texts) {
 }
 
 function graphLinks(document, sameTexts, chosen) {
-  const graphs = document.graphs.filter(({ about, make }) =>
-    sameTexts.slice(0, make ? 1 : undefined).some(({ ref }) => ref === about),
+  const graphs = document.graphs.filter(({ about, unparsed }) =>
+    sameTexts.slice(0, unparsed ? 1 : undefined).some(({ ref }) => ref === about),
   );
   const link = (graph) =>
     h(

@@ -7,39 +7,35 @@ import { changed, go, href, remember } from "../../core/route.js";
 import { session } from "../../core/session.js";
 import { empty, fill } from "../../core/states.js";
 import { drawing, legend, svgOf } from "../../parts/drawing.js";
-import { GRAPH, nameOf, plainGraph } from "../../parts/fields.js";
+import { nameOf } from "../../parts/fields.js";
 import {
   ANNOTATIONS,
   earlierNotice,
-  fieldsOf,
   graphOptions,
+  lookOffer,
   openDocument,
-  unstoredGraphs,
+  openGraph,
+  parsesOf,
 } from "../../parts/sources.js";
 import { spotlight } from "../../parts/spotlight.js";
-import { boxesOf, marksOf } from "./anchors.js";
 import { nodeDetails } from "./details.js";
 import { material } from "./material.js";
 
-const NO_GRAPH = { kind: "scene", nodes: [], edges: [], boxes: [] };
+const NO_GRAPH = { graph: { kind: "scene", nodes: [], edges: [], boxes: [] }, anchors: [] };
 
 export async function render(params, signal) {
   const document = await openDocument(params.key);
-  document.graphs.push(...worthMaking(document, params.graph));
+  document.graphs.push(...worthParsing(document, params.graph));
   const chosen = params.graph
     ? document.graphs.find(({ key }) => key === params.graph)
     : document.graphs[0];
   if (params.graph && !chosen) throw new ApiError(`${document.key} no longer has that graph.`);
-  const [graph, svg] = chosen ? await open(chosen, params.gold) : [NO_GRAPH];
+  const { graph, anchors, svg } = chosen ? await open(chosen, params.gold) : NO_GRAPH;
   const earlier = chosen?.isEarlier && earlierNotice(chosen.earlierTexts, document.texts);
   const texts = new Map(
     [...document.texts, ...(chosen?.earlierTexts ?? [])].map((t) => [t.ref, t]),
   );
   const asItWas = { ...document, texts: [...texts.values()] };
-  const [boxes, marks] = await Promise.all([
-    boxesOf(asItWas, chosen, graph),
-    marksOf(asItWas, chosen, graph),
-  ]);
 
   const details = h("div.details", { "aria-live": "polite" });
   const root = h(`div.document.${graph.kind}`);
@@ -59,7 +55,7 @@ export async function render(params, signal) {
   }
   addEventListener("keydown", (event) => event.key === "Escape" && choose(), { signal });
   root.append(
-    material(asItWas, chosen, graph, boxes, marks),
+    material(asItWas, chosen, graph, anchors),
     chosen
       ? panel(
           `${counted(graph.nodes.length, "node")}, ${counted(graph.edges.length, "edge")}`,
@@ -87,25 +83,23 @@ export async function render(params, signal) {
       chosen?.source === ANNOTATIONS && session.access === "write" && deleteButton(chosen, outcome),
     ),
     outcome,
+    lookOffer(document),
     earlier && notice(earlier),
     root,
   ];
 }
 
-/** Graphs to make of what only annotators have described, or nobody. */
-function worthMaking(document, asked) {
+/** The texts that only annotators have described, or nobody. */
+function worthParsing(document, asked) {
   const loaded = document.graphs.filter(({ source }) => source !== ANNOTATIONS);
   const described = new Set(loaded.map(({ about }) => about));
-  return unstoredGraphs(document).filter(
-    ({ key, about }) => key === asked || !described.has(about),
-  );
+  return parsesOf(document).filter(({ key, about }) => key === asked || !described.has(about));
 }
 
 async function open(chosen, gold) {
-  const drawn = !chosen.make && svgOf({ key: chosen.key, gold });
-  const [fields, svg] = await Promise.all([fieldsOf(chosen, GRAPH), drawn]);
-  const graph = plainGraph(fields);
-  return [graph, svg || (await svgOf({ graph, gold }))];
+  const drawn = !chosen.unparsed && svgOf({ key: chosen.key, gold });
+  const [opened, svg] = await Promise.all([openGraph(chosen, { anchored: true }), drawn]);
+  return { ...opened, svg: svg || (await svgOf({ graph: opened.graph, gold })) };
 }
 
 function deleteButton({ key, author }, outcome) {
@@ -137,7 +131,10 @@ function memberships({ datasets, fields }) {
 function pickers(document, chosen, gold) {
   const alike = document.graphs.filter(
     (other) =>
-      other !== chosen && !other.make && other.kind === chosen.kind && other.about === chosen.about,
+      other !== chosen &&
+      !other.unparsed &&
+      other.kind === chosen.kind &&
+      other.about === chosen.about,
   );
   const show = ({ target }) => go(changed({ graph: target.value, gold: null, node: null }));
   const compare = ({ target }) => go(changed({ gold: target.value, node: null }));
