@@ -11,4 +11,9 @@ export const counted = (count, noun, plural = `${noun}s`) =>
   `${number(count)} ${count === 1 ? noun : plural}`;
 
 export const figureName = (name) =>
-  name.replace("_at_", "@").replaceAll("_", " ").replace("f1", "F1").replace("iou", "IoU");
+  name
+    .replace("chair_", "CHAIR")
+    .replace("_at_", "@")
+    .replaceAll("_", " ")
+    .replace("f1", "F1")
+    .replace("iou", "IoU");
