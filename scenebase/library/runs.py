@@ -35,6 +35,8 @@ class RunReport:
     pictures that could not be read. A run that reads pictures counts pictures throughout."""
     skipped: list[str] = field(default_factory=list)
     """Why each of those pictures could not be read."""
+    recipes: int = 0
+    """Those that the flow parser made a graph of."""
 
     def add(self, step: Step) -> int:
         """Count a step, and return the number of texts that it finished."""
@@ -86,7 +88,7 @@ class Runs(LibraryBase):
         FACTUAL's notation. With a named parser, the same call again resumes an interrupted run,
         or parses only the texts that have been added or edited since. With `reads="picture"`, the
         function is given a `Document` and the Pillow image of its picture instead of a text.
-        `on_progress` is told the texts done and their total; it may raise to stop the run.
+        `on_progress` is told the texts (or recipes) done and their total; it may raise to stop.
         """
         from scenebase.parsers import spec_of
 
@@ -107,7 +109,9 @@ class Runs(LibraryBase):
         with self.store.write(resumable=identity) as work:
             view = work.view()
             pictures = unit == "picture"
-            total = count_pictures(view, selection) if pictures else view.count(Text, selection)
+            by_recipe = isinstance(parser, str) and spec_of(parser).kind == "flow"
+            counted = Document if by_recipe else Text
+            total = count_pictures(view, selection) if pictures else view.count(counted, selection)
             if not total and unit == "text":
                 raise ScenebaseError(f"{dataset} has no texts to parse. Load its captions first.")
             if not work.resumed:
@@ -120,12 +124,14 @@ class Runs(LibraryBase):
             report, done, saved = RunReport(run), 0, time.monotonic()
             with progress(
                 label="Looking" if pictures else "Parsing",
-                unit="pictures" if pictures else "texts",
+                unit="pictures" if pictures else "recipes" if by_recipe else "texts",
                 total=total,
             ) as bar:
                 for step in steps(loaded, view, selection, run):
                     work.put(step.parts)
-                    done += (count := report.add(step))
+                    texts = report.add(step)
+                    done += (count := step.recipes if by_recipe else texts)
+                    report.recipes += by_recipe * sum(bool(part.graphs) for part in step.parts)
                     if time.monotonic() - saved > _SAVE_EVERY_SECONDS:
                         work.flush()
                         saved = time.monotonic()
@@ -250,7 +256,7 @@ def _document_steps(parser: Any, view: Snapshot, selection: Filter, run: str) ->
         results = zip(documents, graphs, strict=True)
         parts = [Document(d.key, graphs=[stamped(d, g) for g in graphs]) for d, graphs in results]
         parsed = sum(map(wanted, documents))
-        yield Step(parts, parsed, total - parsed)
+        yield Step(parts, parsed, total - parsed, recipes=len(batch))
 
 
 def _load(
