@@ -58,9 +58,9 @@ class Describer:
             found.classes[at]: _rounded(scores[at]) for at in unsure[::-1] if scores[at] > _LIKELY
         }
         vector = views[0].astype("<f2").tobytes()
-        return Graph(nodes, edges, id=picture), Sight(
-            vector, self._models.embedder_name, *size, faint
-        )
+        hubness = self._features.hubness(views[0])
+        sight = Sight(vector, self._models.embedder_name, *size, faint, hubness)
+        return Graph(nodes, edges, id=picture), sight
 
     def _objects(self, photo: Photo, objects: Detections, vectors: Floats) -> list[Node]:
         heads, features = self._heads, self._features

@@ -31,6 +31,7 @@ _GARMENT_PROMPTS = (
     *("a shirt", "a t-shirt", "a jacket", "a winter coat", "a dress", "a swimsuit", "shirtless"),
 )
 _COLOUR_PROMPTS = ("a {} object", "a {} shirt", "a {} dog")
+_NEIGHBOURS, _USUAL_NEARNESS = 16, 0.045
 _SAMPLE_SIDE = 12
 _HUES, _GREYS = 12, 5
 
@@ -66,7 +67,7 @@ class Features:
             list(_PERSON_PROMPTS),
             list(_GARMENT_PROMPTS),
         ]
-        vectors = embedder.texts([prompt for group in groups for prompt in group])
+        self._prompts = vectors = embedder.texts([prompt for group in groups for prompt in group])
         self._objects, self._things, colours, poses, self._people, self._garments = np.split(
             vectors, np.cumsum([len(group) for group in groups[:-1]])
         )
@@ -86,6 +87,11 @@ class Features:
         people = classes == 0
         columns = odds, inside, around, sizes, repeated, earlier.max(axis=1, initial=0), people
         return np.stack(columns, axis=1, dtype=np.float32)
+
+    def hubness(self, whole: Floats) -> float:
+        """For nearest-neighbour normalisation, with the prompts as the bank of queries."""
+        nearest = np.sort(self._prompts @ whole)[-_NEIGHBOURS:]
+        return round(float(nearest.mean()) - _USUAL_NEARNESS, 4)
 
     def person(self, vectors: Floats) -> Floats:
         return _centred(vectors @ self._people.T)

@@ -41,6 +41,8 @@ class Sight(msgspec.Struct, omit_defaults=True):
     height: int
     faint: dict[str, float] = {}
     """For each class, the probability that there is an object that was too unsure for a node."""
+    hubness: float = 0
+    """How much nearer than usual the vector lies to texts of any kind."""
     fingerprint: Fingerprint | None = None
 
     def into(self, graph: Graph) -> Graph:

@@ -155,7 +155,7 @@ def _count(thing: Thing, cue: re.Match[str] | None) -> tuple[str, range] | None:
     word, bound = (cue["number"], cue["bound"] or cue["more"]) if cue else ("", None)
     if word in _AT_LEAST:
         return word.removesuffix(" of"), _from(_AT_LEAST[word])
-    number = thing.count or _COUNTS.get(word)
+    number = thing.number or _COUNTS.get(word)
     if not number or (word == "pair of" and thing.name in _IN_PAIRS):
         return None
     shown, number = str(number), min(number, MOST_COUNTED)

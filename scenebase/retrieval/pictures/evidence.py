@@ -14,6 +14,8 @@ from scenebase.vision.embedder import Embedder
 from scenebase.vision.photo import embedder_for
 
 _MOST_UNBOXED_ABSENCES = 3
+_MOST_WORDS_IF_SHORT = 6
+_HUBNESS_WEIGHT = 0.5
 _TEXTS_KEPT = 1000
 _SCALE = 100
 """About SigLIP's own temperature."""
@@ -23,33 +25,24 @@ _ALIKE_SCALE = 30
 
 
 class Weights(NamedTuple):
+    """Of the vector's log odds, and of the log probability of each kind of condition."""
+
     pixels: float
     bias: float
-    conditions: dict[Kind, tuple[float, float]]
-    """For each kind, a weight for the log of its probability, and a floor for that probability."""
+    floor: float
+    """The least probability: the detector, the parser and the user all make mistakes."""
+    conditions: dict[Kind, float]
 
 
 _BY_BOXES = Weights(
-    0.1,
-    1.1,
-    {
-        "object": (0.5, 0.01),
-        "colour": (1, 0.01),
-        "count": (1, 0.01),
-        "position": (1, 0.01),
-        "absence": (1.5, 0.01),
-    },
+    0.1, 1.1, 0.01, {"object": 1, "colour": 1, "count": 1, "position": 1, "absence": 1.5}
 )
-_BY_BOTH = Weights(
-    1,
-    0,
-    {
-        "object": (0.3, 0.05),
-        "colour": (0.5, 0.05),
-        "count": (0.8, 0.05),
-        "position": (0.5, 0.05),
-        "absence": (2, 0.01),
-    },
+_SHORT = Weights(
+    1, 0.5, 0.02, {"object": 0.4, "colour": 1, "count": 1.5, "position": 1.5, "absence": 2.5}
+)
+# A caption's numbers and colours are loose remarks, which the vector already weighs.
+_LONG = Weights(
+    1, 0, 0.05, {"object": 0.2, "colour": 0.2, "count": 0.2, "position": 0.2, "absence": 2.5}
 )
 
 
@@ -60,17 +53,16 @@ class Evidence(NamedTuple):
 
 
 def text_evidence(query: PictureQuery, index: PictureIndex) -> Evidence:
-    weights = _BY_BOXES if query.decided_by_boxes else _BY_BOTH
+    is_short = len(query.text.split()) <= _MOST_WORDS_IF_SHORT
+    weights = _BY_BOXES if query.decided_by_boxes else _SHORT if is_short else _LONG
     odds = np.full(len(index), weights.bias, np.float32)
     if query.text:
         odds += weights.pixels * text_odds(query.text, index)
-    elif not query.decided_by_boxes:
-        odds += _BY_BOXES.bias
     weakest = np.ones(len(index), np.float32)
 
     def weigh(kind: Kind, probabilities: Floats) -> None:
         check_deadline()
-        weight, floor = weights.conditions[kind]
+        weight, floor = weights.conditions[kind], weights.floor
         odds[:] += weight * np.log(floor + (1 - floor) * probabilities)
         np.minimum(weakest, probabilities, out=weakest)
 
@@ -90,11 +82,11 @@ def example_evidence(vector: Floats, index: PictureIndex) -> Evidence:
 
 def text_odds(text: str, index: PictureIndex) -> Floats:
     """By the vectors alone."""
-    cosines = index.cosines(_text_vector(embedder_for(index.header.embedder), prompt(text)))
-    return _SCALE * (cosines - _least_cosine(len(text.split())))
+    cosines = index.cosines(_text_vector(embedder_for(index.header.embedder), _prompt(text)))
+    return _SCALE * (cosines - _HUBNESS_WEIGHT * index.hubness - _least_cosine(len(text.split())))
 
 
-def prompt(text: str) -> str:
+def _prompt(text: str) -> str:
     return f"a photo of {text}" if len(text.split()) <= 3 else text
 
 
@@ -105,7 +97,7 @@ def probability(odds: Floats) -> Floats:
 
 def _least_cosine(words: int) -> float:
     """A longer text says more, and so lies closer to a photo that it fits."""
-    return float(np.interp(words, (1, 10), (0.05, 0.1)))
+    return float(np.interp(words, (1, 10), (0.048, 0.085)))
 
 
 @lru_cache(_TEXTS_KEPT)

@@ -13,11 +13,10 @@ from scenebase.retrieval.ranking.ranker import Ranking
 WORD_DEPTH = 100
 """So many of the ranking by words are fused; the rest count as equally poor."""
 
-_WORD_SHARE = 0.5
-_WORD_SCALE = 1.0
+_WORD_SHARE = 0.45
 _BEST_WORDS = 2.0
 """The log odds of the best document by words if it is a match, and less that if it is not."""
-_POOREST_WORDS = -12.0
+_POOREST_WORDS = -10.0
 _CONTRADICTED = 0.1
 """The ranking by words scores a document that has a denied thing below this."""
 _REFUTED = 0.2
@@ -98,7 +97,7 @@ def fuse(words: Ranking, seen: Sequence[Seen], count: int, documents: int) -> Ra
 def _word_odds(words: Ranking) -> list[float]:
     best = _BEST_WORDS if words.match_count else -_BEST_WORDS
     top = max(words.log_odds[:WORD_DEPTH], default=0)
-    odds = [max(best + _WORD_SCALE * (each - top), _POOREST_WORDS) for each in words.log_odds]
+    odds = [max(best + each - top, _POOREST_WORDS) for each in words.log_odds]
     return odds[:WORD_DEPTH] + [_POOREST_WORDS] * (len(odds) - WORD_DEPTH)
 
 

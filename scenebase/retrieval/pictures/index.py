@@ -17,7 +17,7 @@ from scenebase.support.batching import batched
 from scenebase.support.lazy import cached_property
 from scenebase.vision.sight import sight_of
 
-_FORMAT = "1"
+_FORMAT = "2"
 """Raise it whenever a change of code gives a photo different rows."""
 _GRAPHS_AT_ONCE = 2000
 
@@ -39,13 +39,15 @@ class PictureIndex:
     header: Header
     vectors: Array
     """In float16."""
+    hubness: Floats
     objects: Objects
     described: Flags
     """Whether a dataset has a text or a graph for the photo's document."""
 
     @classmethod
     def empty(cls, store: str, run: str) -> "PictureIndex":
-        return cls(Header(store, run), np.empty((0, 0), "<f2"), by_label([]), np.empty(0, bool))
+        vectors, hubness = np.empty((0, 0), "<f2"), np.empty(0, np.float32)
+        return cls(Header(store, run), vectors, hubness, by_label([]), np.empty(0, bool))
 
     def __len__(self) -> int:
         return len(self.vectors)
@@ -87,6 +89,7 @@ class PictureIndex:
         )
         embedder = self.header.embedder if documents else ""
         vectors, parts = bytearray(self.vectors[kept].tobytes()), [objects]
+        hubness = self.hubness[kept].tolist()
         for batch in batched(graphs, _GRAPHS_AT_ONCE):
             rows: list[tuple[Any, ...]] = []
             for graph in batch:
@@ -94,6 +97,7 @@ class PictureIndex:
                     embedder = embedder or sight.embedder
                     rows += objects_of(graph, sight, len(documents))
                     vectors += sight.vector
+                    hubness.append(sight.hubness)
                     documents.append(graph.document)
                     pictures.append(graph.id)
             parts.append(np.array(rows, OBJECT))
@@ -101,6 +105,7 @@ class PictureIndex:
         return PictureIndex(
             msgspec.structs.replace(self.header, **changes),
             np.frombuffer(vectors, "<f2").reshape(len(documents), -1 if documents else 0),
+            np.array(hubness, np.float32),
             by_label(parts),
             np.append(self.described[kept], np.zeros(len(documents) - kept.sum(), bool)),
         )
@@ -118,7 +123,7 @@ class PictureIndex:
 
     def save(self, path: Path) -> None:
         """On a full disk the index still answers from memory."""
-        arrays = {"vectors": self.vectors, "described": self.described}
+        arrays = {"vectors": self.vectors, "hubness": self.hubness, "described": self.described}
         arrays["objects"] = self.objects.view(np.uint8)
         with suppress(OSError):
             save_arrays(path, _FORMAT, self.header, arrays)
@@ -129,7 +134,7 @@ class PictureIndex:
         if saved is None:
             return None
         header, arrays = saved
-        return cls(header, arrays["vectors"], arrays["objects"].view(OBJECT), arrays["described"])
+        return cls(header, **arrays | {"objects": arrays["objects"].view(OBJECT)})
 
     @cached_property
     def _faiss(self) -> Any:
