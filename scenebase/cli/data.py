@@ -12,6 +12,7 @@ from scenebase.cli.options import (
     print_json,
     store_option,
 )
+from scenebase.cli.predict import look_or_offer, vision_option
 from scenebase.loaders import LoadReport
 
 _IGNORED_SHOWN = 10
@@ -54,15 +55,22 @@ def _columns(
     type=click.FloatRange(0, 1),
     help="Leave out detections that score less.  [default: 0.1 for Scene-Graph-Benchmark]",
 )
+@vision_option
 @store_option
 @json_option
-def load(paths: tuple[str, ...], store: str | None, as_json: bool, **options: Any) -> None:
+def load(
+    paths: tuple[str, ...], vision: bool, store: str | None, as_json: bool, **options: Any
+) -> None:
     """Import files, folders and archives.
 
     All of it is stored or, after an error, none. The PATH visual-genome downloads that corpus.
     """
     with opened(store, create=True, sweep=True) as library:
         report = library.load(*paths, **options)
+        if not as_json:
+            note_load(report, options["run"])
+        if not options["run"]:
+            report.counts.update(look_or_offer(library, report, vision))
     if as_json:
         names = {
             "run": options["run"],
@@ -72,7 +80,6 @@ def load(paths: tuple[str, ...], store: str | None, as_json: bool, **options: An
         told = {"skipped": report.skipped, "ignored": report.ignored}
         print_json(names | told | {"missing": report.missing, "notes": [*report.notes.values()]})
     else:
-        note_load(report, options["run"])
         print_counts(report.counts)
 
 
