@@ -6,6 +6,7 @@ from scenebase.loaders.format import Format
 from scenebase.loaders.formats import (
     coco,
     conllu,
+    descriptions,
     detections,
     discosg,
     dot,
@@ -63,6 +64,7 @@ FORMATS = {
         visual_genome.FORMAT,
         vl_checklist.FORMAT,
         discosg.FORMAT,
+        descriptions.FORMAT,
         flickr_entities.FORMAT,
         french_entities.FORMAT,
         flow_conllu.FORMAT,
