@@ -1,4 +1,4 @@
-"""Ranking quality, beside BM25, MiniLM and their sums. Intervals are 95% bootstrap intervals.
+"""Ranking quality, beside stemmed BM25, MiniLM and their sum. Intervals are 95% bootstrap ones.
 
 Parses and the baseline's document embeddings are kept in the cache folder between runs.
 """
@@ -23,8 +23,9 @@ from scenebase.parsers import load_parser
 from scenebase.retrieval.index.collection import Collection
 from scenebase.retrieval.index.index import Index
 from scenebase.retrieval.index.parse_cache import ParseCache
+from scenebase.retrieval.index.scope import Coverage
 from scenebase.retrieval.ranking.evaluation import Figure, summarise
-from scenebase.retrieval.ranking.ranker import rank
+from scenebase.retrieval.ranking.ranker import Ranking, rank
 from scenebase.retrieval.ranking.search import text_query
 from scenebase.schema import Document
 from scenebase.support.progress import progress
@@ -38,6 +39,7 @@ _MEASURES = {
 
 
 def rows(data: Path, quick: bool) -> Iterator[Row]:
+    yield from relation_rows(data)
     yield from binding_rows(data)
     if not quick:
         yield from paragraph_rows(data)
@@ -47,12 +49,22 @@ def rows(data: Path, quick: bool) -> Iterator[Row]:
 
 def paragraph_rows(data: Path) -> Iterator[Row]:
     task = tasks.paragraphs(data)
-    ranks = all_ranks(task, ". ")
-    yield from _compared("Paragraphs", ranks, len(task.documents))
-    factual = {part.key for part in tasks.documents_in(data / "factual/factual_sg/train.csv.gz")}
-    unseen = np.array([key not in factual for _, key in task.queries])
-    ranks = {name: values[unseen] for name, values in ranks.items()}
-    yield from _compared("Paragraphs outside FACTUAL train", ranks, len(task.documents))
+    for name, asked in (("Paragraphs", task), ("Phrases", tasks.phrases(data, task.documents))):
+        yield from _compared(name, all_ranks(asked, ". "), len(task.documents))
+
+
+def relation_rows(data: Path) -> Iterator[Row]:
+    documents = [d for d in tasks.documents_in(data / "visual-genome/visualsense") if d.graphs]
+    for document in documents:
+        document.graphs[0].document = document.key
+    stated = tasks.stated_relations(document.graphs[0] for document in documents)
+    collection = _collection(documents)
+    first = [_search(text, collection, 1).keys[0] in keys for text, keys in stated.items()]
+    texts = [retrieval_speed.as_text(document.graphs[0]) for document in documents]
+    best = _bm25(list(stated), texts, _stems).argmax(axis=1)
+    theirs = [documents[at].key in keys for at, keys in zip(best, stated.values(), strict=True)]
+    task, measure = f"Stated relations ({len(stated):,})", "a photo that has it first, %"
+    yield Row(task, measure, 100 * np.mean(first), "stemmed BM25", 100 * np.mean(theirs), True)
 
 
 def caption_rows(data: Path, splits: tuple[str, ...]) -> Iterator[Row]:
@@ -70,10 +82,9 @@ def binding_rows(data: Path) -> Iterator[Row]:
     ]
     collection, wins = _collection(documents), defaultdict(list)
     for at, (kind, query, *_) in enumerate(cases):
-        pair = np.arange(len(documents)) // 2 == at
-        ranking = rank(text_query(query, load_parser()), collection, 2, pair)
+        ranking = _search(query, collection, 2, np.arange(len(documents)) // 2 == at)
         tied = ranking.scores[0] == ranking.scores[1]
-        wins[kind].append(0.5 if tied else float(ranking.rows[0] == 2 * at))
+        wins[kind].append(0.5 if tied else float(ranking.keys[0] == f"right:{at}"))
     for kind, won in wins.items():
         task = f"Binding, {kind} swapped ({len(won)} pairs)"
         yield Row(task, "right image first, %", 100 * np.mean(won), "word matching", 50, True)
@@ -85,33 +96,37 @@ def all_ranks(task: tasks.Task, separator: str) -> dict[str, np.ndarray]:
     queries = [text for text, _ in task.queries]
     ordered = sorted if separator == ". " else list
     texts = [separator.join(ordered(t.content for t in each.texts)) for each in task.documents]
-    plain, stemmed = _bm25(queries, texts, None), _bm25(queries, texts, _stems)
+    stemmed = _bm25(queries, texts, _stems)
     cosines = embed(queries) @ _kept_embeddings(texts).T
     scaled = stemmed / (stemmed.max(axis=1, keepdims=True) + 1e-9)
     sums = (_ranks(cosines + weight * scaled, answers) for weight in (0.1, 0.2, 0.3, 0.5, 1, 2))
     return {
-        "scenebase": _our_ranks(task),
-        "bm25s": _ranks(plain, answers),
+        "scenebase": our_ranks(task),
+        "stemmed BM25": _ranks(stemmed, answers),
         "MiniLM": _ranks(cosines, answers),
-        "their sum, as z-scores": _ranks(_standardised(plain) + _standardised(cosines), answers),
-        "stemmed sum, weighted in hindsight": max(sums, key=lambda ranks: np.mean(1 / ranks)),
+        "their sum, weighted in hindsight": max(sums, key=lambda ranks: np.mean(1 / ranks)),
     }
 
 
 def _collection(documents: list[Document]) -> Collection:
-    parse = ParseCache(cache_folder(), load_parser())
+    parse = ParseCache(cache_folder() / "parses.sqlite", load_parser())
     shown = progress(documents, label="Indexing", unit="documents")
-    return Collection(Index.empty(shipped_vectors()).updated(shown, parse).compacted())
+    rows = (row for document in shown for row in Coverage().rows(document))
+    return Collection(Index.empty(shipped_vectors()).extended(rows, parse))
 
 
-def _our_ranks(task: tasks.Task) -> np.ndarray:
-    collection = _collection(task.documents)
-    row_of, size = {key: row for row, key in enumerate(collection.index.keys)}, collection.size
-    found = (
-        rank(text_query(text, load_parser()), collection, size).rows == row_of[key]
-        for text, key in task.queries
-    )
-    return np.array([np.flatnonzero(each).min(initial=size) + 1 for each in found])
+def _search(
+    text: str, collection: Collection, count: int, allowed: np.ndarray | None = None
+) -> Ranking:
+    return rank(text_query(text, load_parser(), collection), collection, count, allowed)
+
+
+def our_ranks(task: tasks.Task) -> np.ndarray:
+    collection, ranks = _collection(task.documents), []
+    for text, key in task.queries:
+        lists = (_search(text, collection, count).keys for count in (100, collection.size))
+        ranks.append(next((keys.index(key) for keys in lists if key in keys), collection.size) + 1)
+    return np.array(ranks)
 
 
 _stem = cache(SnowballStemmer("english").stem)
@@ -134,12 +149,6 @@ def _kept_embeddings(texts: list[str]) -> np.ndarray:
     if not path.exists():
         np.save(path, embed(texts))
     return np.load(path)
-
-
-def _standardised(scores: np.ndarray) -> np.ndarray:
-    return (scores - scores.mean(axis=1, keepdims=True)) / (
-        scores.std(axis=1, keepdims=True) + 1e-9
-    )
 
 
 def _ranks(scores: np.ndarray, answers: np.ndarray) -> np.ndarray:

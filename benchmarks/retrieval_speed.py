@@ -5,12 +5,14 @@ either engine. Set OMP_NUM_THREADS=1 to hold both sides to one core.
 """
 
 import os
+import shutil
 import statistics
 import subprocess
 import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -34,7 +36,8 @@ from scenebase.service.app import create_app
 _EMBEDDED_SAMPLE = 200
 _SCANNED_SAMPLE = 10_000
 _HYBRID = "bm25s + MiniLM + flat FAISS"
-_HITS = "query($q: String!) { search(text: $q, first: 10) { nodes { key score } } }"
+_HITS = "query($q: String!) { search(text: $q, first: 10) { nodes { key score %s } } }"
+_REASONS = "missed matches { tuple found }"
 _PATTERNS = {
     "(man, wearing, shirt)": ("man", "wearing", "shirt"),
     "(man, wearing, ?x)": ("man", "wearing", None),
@@ -73,11 +76,11 @@ def store_rows(location: str, data: Path) -> Iterator[Row]:
         return clock() - start
 
     with scenebase.open(location) as library:
-        (library.store.cache / "search.npz").unlink(missing_ok=True)
+        shutil.rmtree(library.store.cache / "search", ignore_errors=True)
         indexing = timed(library.prepare_search)
         texts, graphs = [], []
         for graph in library.graphs():
-            texts.append(_as_text(graph))
+            texts.append(as_text(graph))
             graphs += [_as_networkx(graph)] if len(graphs) < _SCANNED_SAMPLE else []
         size = f"{len(texts):,} images"
         sample = texts[:: len(texts) // _EMBEDDED_SAMPLE]
@@ -85,16 +88,20 @@ def store_rows(location: str, data: Path) -> Iterator[Row]:
         each = timed(embedding.embed, sample) / len(sample)
         alternative = f"MiniLM on each document (from {len(sample)})"
         yield Row(f"Make {size} searchable", "s", indexing, alternative, each * len(texts))
-        yield from _query_rows(library, _Hybrid(texts), _queries(data), size, timed)
+        with TestClient(create_app(library), base_url="http://127.0.0.1") as client:
+            yield from _query_rows(library, client, _Hybrid(texts), _queries(data), size, timed)
         for pattern, wanted in _PATTERNS.items():
             ours = statistics.median(timed(library.match, pattern) for _ in range(5))
             scan = timed(_scan, graphs, wanted) * len(texts) / len(graphs)
             alternative = f"NetworkX scan (from {len(graphs):,})"
             yield Row(f"Pattern {pattern}, {size}", "ms", 1000 * ours, alternative, 1000 * scan)
-        library.store_text("benchmark:1", "a zebra crossing a road", dataset="benchmark")
-        fresh = timed(library.search, "a zebra")
+        pairs = []
+        for number in range(20):
+            library.store_text(f"benchmark:{number}", f"zebra number {number}", dataset="benchmark")
+            pairs.append([timed(library.search, "a zebra") for _ in range(2)])
         library.delete_dataset("benchmark")
-        yield Row(f"Search after a write, {size}", "s", fresh, "indexing afresh", indexing)
+        first, second = 1000 * np.median(pairs, axis=0)
+        yield Row(f"First search after a write, {size}", "ms", first, "the second", second)
     yield from _process_rows(location, size, indexing)
 
 
@@ -117,21 +124,23 @@ class _Hybrid:
 
 def _query_rows(
     library: scenebase.Library,
+    client: TestClient,
     hybrid: _Hybrid,
     queries: dict[str, list[str]],
     size: str,
     timed: Callable[..., float],
 ) -> Iterator[Row]:
     """The baseline gives bare ids in process, whichever way ours is asked."""
-    client = TestClient(create_app(library), base_url="http://127.0.0.1")
 
-    def through_graphql(text: str) -> None:
-        client.post("/graphql", json={"query": _HITS, "variables": {"q": text}})
+    def through_graphql(fields: str, text: str) -> None:
+        answer = client.post("/graphql", json={"query": _HITS % fields, "variables": {"q": text}})
+        assert "errors" not in answer.json()
 
     ways = {
         "Python": lambda text: library.search(text, explain=False),
         "Python, explained": library.search,
-        "GraphQL": through_graphql,
+        "GraphQL": partial(through_graphql, ""),
+        "GraphQL, explained": partial(through_graphql, _REASONS),
     }
     for kind, texts in queries.items():
         # Each way has queries of its own, so that none gains from another's caches.
@@ -148,7 +157,7 @@ def _process_rows(location: str, size: str, indexing: float) -> Iterator[Row]:
     took = sum(os.times()[2:4]) - start
     yield Row(f"`scenebase search`, {size}", "CPU s", took, "indexing afresh", indexing)
     with scenebase.open(location) as library:
-        (library.store.cache / "search.npz").unlink()
+        shutil.rmtree(library.store.cache / "search")
     peak = subprocess.check_output([sys.executable, "-c", _SERVE, location, _EVERYTHING])
     task = f"Server that indexes and searches {size}"
     yield Row(task, "peak MB", int(peak) / 1024, "the budget", 2048)
@@ -180,7 +189,7 @@ def _queries(data: Path) -> dict[str, list[str]]:
     }
 
 
-def _as_text(graph: Graph) -> str:
+def as_text(graph: Graph) -> str:
     names = [node.name for node in graph.nodes]
     things = [" ".join([*(a.name for a in node.attributes), node.name]) for node in graph.nodes]
     return ". ".join(

@@ -53,7 +53,7 @@ def captions(data: Path, splits: tuple[str, ...]) -> Task:
 def phrases(data: Path, documents: list[Document]) -> Task:
     """FACTUAL's region phrases of an image, where it has several, look for the same documents."""
     found: dict[str, list[str]] = {document.key: [] for document in documents}
-    for part in documents_in(data / "factual/factual_sg"):
+    for part in documents_in(data / "factual/factual_sg/train.csv.gz"):
         found.get(part.key, []).extend(text.content for text in part.texts)
     queries = [(". ".join(texts), key) for key, texts in found.items() if len(texts) > 1]
     return Task(documents, queries)
