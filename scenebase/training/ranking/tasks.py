@@ -10,7 +10,7 @@ from scenebase.training.ranking.corpora import ByPicture, Corpora
 
 _SYMMETRIC = ("near", "next to", "beside", "by", "with", "and")
 _QUERIES = 1500
-_PICTURES = 8000
+_PICTURES = 6000
 
 
 class Task(NamedTuple):
