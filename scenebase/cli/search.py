@@ -53,6 +53,7 @@ def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
 )
 @click.option("--graph", metavar="FACTS", help="Search by a graph in FACTUAL's notation.")
 @click.option("--like", metavar="KEY", help="Search by a stored document.")
+@click.option("--image", type=click.Path(exists=True, dir_okay=False), help="Search by a picture.")
 @click.option(
     "--answers", type=_FILE, help="Score a CSV or JSON Lines file of `query` and `answer`."
 )
@@ -75,6 +76,7 @@ def search(
     lines: Path | None,
     graph: str | None,
     like: str | None,
+    image: str | None,
     answers: Path | None,
     explain: bool | None,
     nearest: bool,
@@ -94,9 +96,9 @@ def search(
     """
     from scenebase.cli import search_output as output
 
-    given = [each for each in (text, lines, graph, like, answers) if each is not None]
+    given = [each for each in (text, lines, graph, like, image, answers) if each is not None]
     if len(given) != 1:
-        raise click.UsageError("Give one of TEXT, --input, --graph, --like and --answers.")
+        raise click.UsageError("Give one of TEXT, --input, --graph, --like, --image and --answers.")
     with opened(store) as library:
         finder = library.finder(**filters)
         find = partial(
@@ -109,8 +111,10 @@ def search(
             for query, results in _each_line(partial(find, explain=bool(explain)), lines):
                 output.print_results(query, results, offset, as_json, titled=True)
         else:
-            results = find(text, graph=graph, like=like, explain=explain is not False)
-            output.print_results(str(given[0]), results, offset, as_json, graded=like is None)
+            results = find(text, graph=graph, like=like, image=image, explain=explain is not False)
+            output.print_results(
+                str(given[0]), results, offset, as_json, graded=not (like or image)
+            )
 
 
 def _each_line(find: Callable[[str], "Results"], path: Path) -> Iterator[tuple[str, "Results"]]:

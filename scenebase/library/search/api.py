@@ -6,11 +6,13 @@ from threading import Lock
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from scenebase.library.base import LibraryBase
+from scenebase.retrieval.pictures.runs import PICTURE_INDEXES, vision_runs
 from scenebase.store import Snapshot
 
 if TYPE_CHECKING:
     from scenebase.library.search.searcher import Searcher
     from scenebase.retrieval.index.manager import IndexManager
+    from scenebase.retrieval.pictures.index import PictureIndex
     from scenebase.retrieval.ranking.evaluation import SearchScores
     from scenebase.retrieval.results import FoundSynset, Matches, Results
 
@@ -40,6 +42,7 @@ class Searching(LibraryBase):
         *,
         graph: Any = None,
         like: str | None = None,
+        image: Any = None,
         offset: int = 0,
         explain: bool = True,
         nearest: bool = True,
@@ -47,7 +50,8 @@ class Searching(LibraryBase):
         descending: bool = False,
         **filters: Unpack[Filters],
     ) -> "Results":
-        """Rank documents by a text, by a `graph`, or by being `like` the document with that key.
+        """Rank documents by a text, by a `graph`, by being `like` the document with that key, or
+        by an `image`: a path, a file's bytes or a Pillow image.
 
         Matches come first, and then, with `nearest`, the nearest others. `sort` gives only the
         matches, in the order of a field. With `explain`, each hit has its document, and the
@@ -58,6 +62,7 @@ class Searching(LibraryBase):
             k,
             graph=graph,
             like=like,
+            image=image,
             offset=offset,
             explain=explain,
             nearest=nearest,
@@ -113,13 +118,27 @@ class Searching(LibraryBase):
         """Answers many queries at one commit, applying the filters once."""
         from scenebase.library.search.searcher import Searcher
 
-        return Searcher(self._index_manager, snapshot or self.snapshot(), **filters)
+        return Searcher(
+            self._index_manager, self._picture_indexes, snapshot or self.snapshot(), **filters
+        )
 
     def _sweep_search(self) -> None:
         """Erase the words of deleted texts from the cache. Quick if none was deleted."""
         from scenebase.retrieval.index.sweeping import sweep
 
         sweep(self.store)
+        if (self.store.cache / PICTURE_INDEXES).exists():
+            from scenebase.retrieval.pictures import manager
+
+            manager.sweep(self.store)
+
+    def _picture_indexes(self, snapshot: Snapshot, run: str | None) -> "list[PictureIndex]":
+        if not ("pictures" in self._shared or vision_runs(snapshot)):
+            return []
+        from scenebase.retrieval.pictures.manager import PictureManager
+
+        manager: PictureManager = self._shared.setdefault("pictures", PictureManager(self.store))
+        return manager.indexes(snapshot, run)
 
     def _index_manager(self) -> "IndexManager":
         from scenebase.retrieval.index.manager import IndexManager

@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 import numpy as np
 
 from scenebase.library.base import select
 from scenebase.library.graphs import as_graph
 from scenebase.retrieval.exact import pattern_of
+from scenebase.retrieval.index.analyzer import UnusableQuery
 from scenebase.retrieval.index.arrays import Flags
 from scenebase.retrieval.index.manager import IndexManager, View
 from scenebase.retrieval.patterns import match as matching
@@ -28,6 +29,11 @@ from scenebase.store import Filter, Snapshot
 from scenebase.support.lazy import cached_property
 from scenebase.support.progress import progress
 
+if TYPE_CHECKING:
+    from scenebase.library.search.pictures import Example, PictureSearch
+    from scenebase.retrieval.pictures.fusion import Seen
+    from scenebase.retrieval.pictures.index import PictureIndex
+
 T = TypeVar("T")
 _FILTERS_KEPT = 8
 
@@ -44,6 +50,7 @@ class Searcher:
     def __init__(
         self,
         manager: Callable[[], IndexManager],
+        picture_indexes: Callable[[Snapshot, str | None], "list[PictureIndex]"],
         snapshot: Snapshot,
         dataset: str | None = None,
         run: str | None = None,
@@ -57,6 +64,7 @@ class Searcher:
             raise NotFound(f"There is no kind of document {kind!r}. Choose image or recipe.")
         selection = select(snapshot, dataset, run, split, documents=documents)
         self._manager, self._snapshot, self._parsed = manager, snapshot, parsed
+        self._picture_indexes = picture_indexes
         self._run, self._scope = run or None, (None if run else dataset or None, split or None)
         self._narrowing = Filter(selection.documents, kind=kind or None, fields=fields or {})
 
@@ -67,6 +75,7 @@ class Searcher:
         *,
         graph: Any = None,
         like: str | None = None,
+        image: Any = None,
         offset: int = 0,
         explain: bool = True,
         nearest: bool = True,
@@ -74,14 +83,18 @@ class Searcher:
         descending: bool = False,
     ) -> Results:
         check_counts(k=k, offset=offset)
-        if sum(given is not None for given in (text, graph, like)) != 1:
-            raise ScenebaseError("Search by one of a text, a graph and a document to be like.")
-        if like is not None:
-            query = document_query(self._view, like)
+        if sum(given is not None for given in (text, graph, like, image)) != 1:
+            raise ScenebaseError(
+                "Search by one of a text, a graph, an image and a document to be like."
+            )
+        example = None
+        if like is not None or image is not None:
+            query, example = self._example_query(like, image)
         else:
             query = make_query(as_graph(graph)) if text is None else self._text_query(text)
         count = self._view.collection.size if sort else offset + k
-        ranking = self._ranked(query, count, like, counting=explain)
+        seen = self._seen(example or (query if like is None else None), like)
+        ranking = self._ranked(query, seen, count, like, counting=explain)
         places: Sequence[int] = range(len(ranking.keys))
         if sort or not nearest:
             places = range(sum(ranking.is_match))
@@ -94,6 +107,8 @@ class Searcher:
         ]
         if explain and hits:
             explain_hits(self._view, query, hits)
+            if self._pictures:
+                self._pictures.explain(example or query, hits, seen)
         return Results(
             hits,
             ranking.total if nearest and not sort else ranking.match_count,
@@ -138,7 +153,10 @@ class Searcher:
                 query = self._text_query(text)
             except ScenebaseError as error:
                 raise ScenebaseError(f"{places[text]}: {error}") from error
-            rankings = (self._ranked(query, count).keys for count in (evaluation.CUTOFFS[-1], size))
+            seen = self._seen(query)
+            rankings = (
+                self._ranked(query, seen, count).keys for count in (evaluation.CUTOFFS[-1], size)
+            )
             found = (at for ranked in rankings for at, key in enumerate(ranked) if key in right)
             ranks.append(next(found, size) + 1)
         return evaluation.summarise(ranks, size)
@@ -152,15 +170,43 @@ class Searcher:
         check_text(text)
         return text_query(text, self._manager().parser, self._view.collection)
 
+    def _example_query(self, like: str | None, image: Any) -> "tuple[Query, Example | None]":
+        """A stored document or a picture, with its vector if it has one."""
+        example = self._pictures.example(like) if like and self._pictures else None
+        if like is not None and not example:
+            return document_query(self._view, like), None
+        from scenebase.library.search.pictures import ANY_PICTURE, look_at_example
+
+        if like is None:
+            graph, example = look_at_example(image)
+            return make_query(graph, example=True), example
+        try:
+            return document_query(self._view, like), example
+        except UnusableQuery:
+            return make_query(ANY_PICTURE), example
+
+    def _seen(self, asked: "Query | Example | None", exclude: str | None = None) -> "list[Seen]":
+        return self._pictures.seen(asked, exclude) if asked and self._pictures else []
+
     def _ranked(
-        self, query: Query, count: int, exclude: str | None = None, counting: bool = False
+        self,
+        query: Query,
+        seen: "list[Seen]",
+        count: int,
+        exclude: str | None = None,
+        counting: bool = False,
     ) -> Ranking:
         """The one ranking that `search` and `score` use."""
         collection, allowed = self._view.collection, self._allowed
         if exclude is not None:
             others = ~collection.index.holding({exclude})
             allowed = others if allowed is None else allowed & others
-        return rank(query, collection, count, allowed, counting=counting)
+        if not seen:
+            return rank(query, collection, count, allowed, counting=counting)
+        from scenebase.retrieval.pictures.fusion import WORD_DEPTH, fuse
+
+        words = rank(query, collection, max(count, WORD_DEPTH), allowed, counting=counting)
+        return fuse(words, seen, count, collection.size)
 
     def _sorted(self, keys: list[str], field: str, descending: bool) -> list[int]:
         """The places of these documents, in the order of a field."""
@@ -171,6 +217,24 @@ class Searcher:
     @cached_property
     def _view(self) -> View:
         return self._manager().view(self._snapshot, self._scope, self._run)
+
+    @cached_property
+    def _pictures(self) -> "PictureSearch | None":
+        """None if no photo has been looked at."""
+        snapshot = self._view.reader.snapshot
+        if not (indexes := self._picture_indexes(snapshot, self._run)):
+            return None
+        from scenebase.library.search.pictures import PictureSearch
+
+        selection = replace(self._narrowing, source=self._scope[0], split=self._scope[1])
+
+        def searched(index: "PictureIndex") -> Flags:
+            if selection == Filter():
+                return np.ones(len(index), bool)
+            what = f"photos {index.header.run} {index.header.commit}"
+            return self._kept(what, lambda: index.holding(snapshot.document_keys(selection)))
+
+        return PictureSearch(snapshot, indexes, searched, with_words=not self._run)
 
     @cached_property
     def _allowed(self) -> Flags | None:

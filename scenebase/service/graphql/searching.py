@@ -15,6 +15,7 @@ from scenebase.service.graphql.context import Info
 from scenebase.service.graphql.fields import FieldValue, conditions_of
 from scenebase.service.graphql.paging import PAGE, Connection, connection
 from scenebase.service.graphql.types import Box, Document, Graph, document_named, returns
+from scenebase.service.graphql.uploads import Upload
 
 if TYPE_CHECKING:
     from scenebase.library.search.searcher import Searcher
@@ -243,9 +244,9 @@ def _paged(
 @strawberry.type
 class SearchingQuery:
     @strawberry.field(
-        description="Rank documents by a `text`, by a `graph` in FACTUAL's notation, or by being "
-        "`like` the document with that key. Without `nearest`, or with a field to `sort` by, only "
-        "the matches are listed."
+        description="Rank documents by a `text`, by a `graph` in FACTUAL's notation, by an "
+        "`image`, or by being `like` the document with that key. Without `nearest`, or with a "
+        "field to `sort` by, only the matches are listed."
     )
     def search(
         self,
@@ -253,6 +254,7 @@ class SearchingQuery:
         text: str | None = None,
         graph: str | None = None,
         like: str | None = None,
+        image: Upload | None = None,
         filter: SearchFilter | None = None,
         nearest: bool = True,
         sort: str | None = None,
@@ -269,6 +271,7 @@ class SearchingQuery:
                 count,
                 graph=graph,
                 like=like,
+                image=image,
                 offset=offset,
                 explain=explain,
                 nearest=nearest,

@@ -6,6 +6,7 @@ import { counted } from "../../core/format.js";
 import { changed, href } from "../../core/route.js";
 import { empty } from "../../core/states.js";
 import { CARD, CARDS, browse } from "../../parts/cards.js";
+import { droppedPicture } from "../../parts/dropped.js";
 import { BOX } from "../../parts/fields.js";
 import { PAGE_INFO, cursor, pager } from "../../parts/pager.js";
 import { tuple } from "../../parts/tuples.js";
@@ -15,12 +16,12 @@ import { foundCard } from "./hits.js";
 const MOST_CHIPS = 3;
 const FOUND = `tuple found words { text start end } nodes { name graph boxes { ${BOX} } }`;
 const SEARCH = `query (
-  $text: String, $graph: String, $like: String, $filter: SearchFilter, $after: String,
-  $nearest: Boolean!, $sort: String, $descending: Boolean!
+  $text: String, $graph: String, $like: String, $image: Upload, $filter: SearchFilter,
+  $after: String, $nearest: Boolean!, $sort: String, $descending: Boolean!
 ) {
   search(
-    text: $text, graph: $graph, like: $like, filter: $filter, first: ${CARDS}, after: $after,
-    nearest: $nearest, sort: $sort, descending: $descending
+    text: $text, graph: $graph, like: $like, image: $image, filter: $filter, first: ${CARDS},
+    after: $after, nearest: $nearest, sort: $sort, descending: $descending
   ) {
     totalCount matchCount matchCountExact tuples pattern respelt { written searched } ${PAGE_INFO}
     nodes { isMatch missed document { ${CARD} } matches { ${FOUND} } related { ${FOUND} } }
@@ -32,8 +33,10 @@ const GRAPH = /^(?:[\s,]*\((?:\s*[^(),\s][^(),]*,){0,2}\s*[^(),\s][^(),]*\))+[\s
 const orderOf = ({ sort, descending }) => ({ sort, descending: Boolean(descending) });
 
 export async function rankedResults(params) {
-  const { like, q, exact } = params;
-  const by = like ? { like } : GRAPH.test(q) ? { graph: q } : { text: q };
+  const { q, exact } = params;
+  const picture = params.picture && droppedPicture(params.picture);
+  const like = picture ? { image: picture.base64 } : params.like && { like: params.like };
+  const by = like ? like : GRAPH.test(q) ? { graph: q } : { text: q };
   const { search } = await ask(SEARCH, {
     ...by,
     ...orderOf(like ? {} : params),
@@ -50,7 +53,7 @@ export async function rankedResults(params) {
     );
   const nearest = like ? [] : hits.filter((hit) => !hit.isMatch);
   return [
-    like ? likeSummary(search, like) : summary(search, params),
+    like ? likeSummary(search, params.like, picture) : summary(search, params),
     grid(hits.filter((hit) => !nearest.includes(hit))),
     nearest.length > 0 && h("h2.nearest", search.matchCount ? "Nearest" : "Nothing matches; nearest"),
     grid(nearest),
@@ -59,10 +62,12 @@ export async function rankedResults(params) {
   ];
 }
 
-function likeSummary({ totalCount }, key) {
+function likeSummary({ totalCount }, key, picture) {
   return h(
     "div.summary",
-    h("p", "Like ", h("a", { href: href("document", { key }) }, key)),
+    picture
+      ? h("p.chips", picture.preview, `Like ${picture.name}`)
+      : h("p", "Like ", h("a", { href: href("document", { key }) }, key)),
     h("p.muted", { role: "status" }, counted(totalCount, "document")),
   );
 }
