@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
 from scenebase.schema import Graph, Node, normalise
+from scenebase.schema.wording import WRITTEN_TEXT
 
 Key = TypeVar("Key")
 Mark = Literal["", "missed", "invented"]
@@ -99,12 +100,14 @@ def _marks(predicted: dict[Key, None], gold: dict[Key, None]) -> dict[Key, Mark]
 
 def _identity(node: Node, kind: str) -> Hashable:
     if kind == "scene":
-        return node.name
+        return node.name, node.negated, node.tag == WRITTEN_TEXT
     spans = [((span.text or "").partition("/")[2], span.start, span.end) for span in node.spans]
     return node.name, node.tag, *spans
 
 
 def _shape(node: Node, position: int | None) -> Shape:
+    if node.tag == WRITTEN_TEXT and node.names:
+        return Shape(f"“{node.names[0]}”", "", _notes(node), None, node.negated, position)
     return Shape(node.name or "?", "", _notes(node), node.tag, node.negated, position)
 
 

@@ -55,6 +55,7 @@ def node_size(shape: Shape) -> Point:
 def node(shape: Shape, centre: Point) -> str:
     (x, y), (width, height) = centre, node_size(shape)
     role = _ROLES.get(shape.tag or "", "detail") if shape.tag in FLOW_TAGS else "thing"
+    role = "detail" if shape.negated else role
     fill, stroke = _TINTS[role]
     top, beside = y - height / 2, _tag_width(shape)
     outline = tag(

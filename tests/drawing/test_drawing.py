@@ -96,6 +96,12 @@ def test_loops_parallel_edges_and_negation_are_written_out():
     assert list(map(words, groups(svg, "edge"))) == [["on", "over"]]
 
 
+def test_written_text_is_quoted_and_an_absent_thing_is_not_the_present_one():
+    graph = Graph([Node(["STOP"], tag="text"), Node(["car"], negated=True)])
+    svg = graph_svg(graph, gold=Graph([graph.nodes[0], Node(["car"])]))
+    assert list(map(words, groups(svg, "node"))) == [["“STOP”"], ["+ no car"], ["− car"]]
+
+
 def test_an_overlay_marks_differences_by_sign():
     predicted = parse_graph("( cup , under , saucer ) , ( cup , is , red )")
     gold = parse_graph("( cup , on , saucer ) , ( spoon )")

@@ -3,9 +3,10 @@ from itertools import combinations
 from playwright.sync_api import expect
 
 from scenebase.drawing import graph_svg
-from scenebase.schema import Document, Graph, LinkedBox, Node, Picture, Source, Text
+from scenebase.schema import Document, Graph, LinkedBox, Node, Picture, Source, Span, Text
 from tests.samples import EXAMPLES
 from tests.web.browser import settle
+from tests.web.editor import saved, sign_in
 
 
 def node(page, name):
@@ -115,3 +116,18 @@ def test_a_recipe_that_two_datasets_hold_is_shown_once(visit, store):
             expect(page.locator("mark", has_text="fork")).to_have_count(1)
     finally:
         store.delete_dataset("agreed")
+
+
+def test_a_recipe_without_a_graph_is_parsed_and_can_be_annotated(visit, store):
+    key = "bare-recipe:1"
+    step = Text("Chop the onion. Fry it in butter.", "1", "bare-recipe", "step", step=1)
+    with store.store.write() as work:
+        work.put_source(Source("bare-recipe"))
+        work.put([Document(key, texts=[step], kind="recipe")])
+    page = visit("document", key=key)
+    expect(page.get_by_role("heading", name="Plan")).to_be_visible()
+    page.locator("mark", has_text="Fry").click()
+    expect(page.locator(".details")).to_contain_text("onion")
+    page.get_by_role("main").get_by_role("link", name="Annotate").click()
+    graph = saved(sign_in(page, "cook"), store, key, "cook")
+    assert [node.spans for node in graph.nodes if node.name == "onion"] == [[Span(9, 14, step.ref)]]

@@ -14,7 +14,7 @@ export async function request(path, body) {
   try {
     response = await fetch(path, body && { ...post, body: JSON.stringify(body) });
   } catch {
-    throw new ApiError("The server does not answer. Check that `scenebase serve` is running.");
+    throw new ApiError("The server does not answer. Check that it is running, and try again.");
   }
   if (response.status === 401 && path === "graphql") dispatchEvent(new Event("loggedout"));
   return response.json().catch(() => {

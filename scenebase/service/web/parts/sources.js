@@ -59,22 +59,31 @@ export const parseOf = (text, kind = "scene") => ({
   unparsed: text,
 });
 
-export function parsesOf({ kind, texts }) {
-  const english = kind === "image" ? texts.filter(({ language }) => language === "en") : [];
-  return english.map((text) => parseOf(text));
+/** A recipe is parsed whole, and of an image each English text. */
+export function parsesOf({ key, kind, texts }) {
+  if (kind === "image")
+    return texts.filter(({ language }) => language === "en").map((t) => parseOf(t));
+  return texts.length ? [{ ...parseOf({ key, ref: null }, "flow"), key: "recipe" }] : [];
 }
 
 /** A listed graph, stored or not. `anchored` adds each node's `anchors`: its boxes and words. */
-export async function openGraph({ key, kind, unparsed }, { anchored } = {}) {
-  const anchors = `anchors${unparsed ? "(text: $key)" : ""} { ${ANCHORS} }`;
-  const fields = anchored ? `${GRAPH} nodes { ${anchors} }` : GRAPH;
-  const parse = `query ($text: String!, $parser: String!${anchored ? ", $key: String" : ""}) {
-    graph: parse(text: $text, parser: $parser) { ${fields} }
-  }`;
-  const { graph } = await (unparsed
-    ? ask(parse, { text: unparsed.content, parser: PARSERS[kind], key: unparsed.key })
-    : ask(`query ($key: String!) { graph(key: $key) { ${fields} } }`, { key }));
-  if (!graph) throw new ApiError("That graph has just been deleted. Reload the page.");
+export async function openGraph({ key, kind, about, unparsed }, { anchored } = {}) {
+  const fields = (given = "") =>
+    anchored ? `${GRAPH} nodes { anchors${given} { ${ANCHORS} } }` : GRAPH;
+  let graph;
+  if (!unparsed) {
+    ({ graph } = await ask(`query ($key: String!) { graph(key: $key) { ${fields()} } }`, { key }));
+    if (!graph) throw new ApiError("That graph has just been deleted. Reload the page.");
+  } else if (about) {
+    const query = `query ($text: String!, $parser: String!${anchored ? ", $key: String" : ""}) {
+      parse(text: $text, parser: $parser) { ${fields("(text: $key)")} }
+    }`;
+    graph = (await ask(query, { text: unparsed.content, parser: PARSERS[kind], key: unparsed.key }))
+      .parse;
+  } else {
+    const query = `query ($key: String!) { recipe(key: $key, parse: true) { graph { ${fields()} } } }`;
+    ({ graph } = (await ask(query, { key: unparsed.key })).recipe);
+  }
   return { graph: plainGraph(graph), anchors: graph.nodes?.map((node) => node.anchors) };
 }
 

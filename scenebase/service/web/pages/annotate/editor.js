@@ -4,6 +4,7 @@ import { ApiError } from "../../core/api.js";
 import { button, field, h, heading, panel } from "../../core/dom.js";
 import { href } from "../../core/route.js";
 import { session } from "../../core/session.js";
+import { problem } from "../../core/states.js";
 import { lookOffer, openDocument } from "../../parts/sources.js";
 import { spotlight } from "../../parts/spotlight.js";
 import { StartChooser, takeAskedStart } from "./chooser.js";
@@ -26,13 +27,19 @@ export async function editorPage(params, annotator, rename, signal) {
   const stored = await storedSteps(target, present);
   const saved = stored.find(({ branch }) => branch.key === params.graph) ?? stored[0];
   if (!saved && !usual) throw new ApiError(`${document.key} no longer has that text.`);
-  const graph = saved?.graph ?? (await openStart(usual, present));
+  // What the parser refuses can still be annotated, from nothing.
+  let refusal;
+  const fromNothing = (error) => {
+    refusal = problem(error);
+    return blankGraph(kind);
+  };
+  const graph = saved?.graph ?? (await openStart(usual, present).catch(fromNothing));
 
   const draft = new Draft(saved ?? { graph, branch: branchFrom(graph, { texts: present }) });
   const saver = new Saver(target, draft, present, signal);
   const chooser = new StartChooser(document, starts, usual, saver);
   const first = starts.find(({ key, fits }) => fits && key === asked);
-  if (first) await chooser.begin(first);
+  if (first) await chooser.begin(first).catch(fromNothing);
 
   const save = () => session.access === "write" && saver.save();
   const about = [
@@ -50,6 +57,7 @@ export async function editorPage(params, annotator, rename, signal) {
       field("Start from", chooser.menu),
       deleteButton(saver),
     ),
+    refusal,
     lookOffer(document),
     chooser.notice,
     saver.offers,

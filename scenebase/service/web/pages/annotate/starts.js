@@ -29,7 +29,7 @@ export function subjectOf(document, params, annotator) {
 /** Those of the same thing as the `target` come first, and have `fits`. */
 export function startsFor(document, { kind, text }) {
   const own = document.texts.find(({ ref }) => ref === text);
-  const made = parsesOf(document).filter(({ about }) => about !== text);
+  const made = parsesOf(document).filter(({ about }) => !about || about !== text);
   const blank = (about, kind) => ({
     key: about ? `${BLANK} ${about}` : BLANK,
     source: "an empty graph",

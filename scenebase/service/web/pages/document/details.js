@@ -3,29 +3,32 @@
 import { ask } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { href } from "../../core/route.js";
-import { nameOf } from "../../parts/fields.js";
+import { WRITTEN, nameOf } from "../../parts/fields.js";
 import { tuple } from "../../parts/tuples.js";
 
-const CONTENTS = `query ($key: String!, $index: Int, $box: String) {
-  recipe(key: $key) {
+const CONTENTS = `query ($key: String!, $parse: Boolean!, $index: Int, $box: String) {
+  recipe(key: $key, parse: $parse) {
     contents(index: $index, box: $box) {
       indexes ingredients { index name } tools { index name } actions { index name }
     }
   }
 }`;
 
-/** `light` is given the nodes that belong with this one. `box` is the id of a box that was clicked. */
-export async function nodeDetails(chosen, graph, at, box, light) {
+/**
+ * `recipe` is how to ask for a flow graph: its `key` and `parse`. `light` is given the nodes that
+ * belong with this one, and `box` is the id of a box that was clicked.
+ */
+export async function nodeDetails(recipe, graph, at, box, light) {
   const node = graph.nodes[at];
   const synset = (id) =>
     h("a.code", { href: href("search", { mode: "pattern", q: `( ${id} )` }) }, id);
   const notes = [
     node.names.slice(1).join(", "),
-    node.tag,
+    node.tag === WRITTEN ? "written text" : node.tag,
+    node.negated && "absent",
     node.score && `score ${node.score.toFixed(2)}`,
   ];
-  const rows =
-    graph.kind === "flow" ? await contents(chosen.key, at, box, light) : facts(graph, at);
+  const rows = graph.kind === "flow" ? await contents(recipe, at, box, light) : facts(graph, at);
   const filled = Object.entries(rows).filter(([, chips]) => chips.length);
   return [
     h(
@@ -60,8 +63,8 @@ function facts({ nodes, edges }, at) {
   };
 }
 
-async function contents(key, index, box, light) {
-  const { recipe } = await ask(CONTENTS, box ? { key, box } : { key, index });
+async function contents(asked, index, box, light) {
+  const { recipe } = await ask(CONTENTS, box ? { ...asked, box } : { ...asked, index });
   const { indexes, ...lists } = recipe.contents;
   light(indexes);
   const chips = (nodes) =>

@@ -5,7 +5,7 @@ import { button, field, h, heading, notice, panel, select } from "../../core/dom
 import { counted } from "../../core/format.js";
 import { changed, go, href, remember } from "../../core/route.js";
 import { session } from "../../core/session.js";
-import { empty, fill } from "../../core/states.js";
+import { empty, fill, later, problem } from "../../core/states.js";
 import { drawing, legend, svgOf } from "../../parts/drawing.js";
 import { nameOf } from "../../parts/fields.js";
 import {
@@ -20,6 +20,7 @@ import {
 import { spotlight } from "../../parts/spotlight.js";
 import { nodeDetails } from "./details.js";
 import { material } from "./material.js";
+import { recipePanels } from "./recipe.js";
 
 const NO_GRAPH = { graph: { kind: "scene", nodes: [], edges: [], boxes: [] }, anchors: [] };
 
@@ -30,7 +31,7 @@ export async function render(params, signal) {
     ? document.graphs.find(({ key }) => key === params.graph)
     : document.graphs[0];
   if (params.graph && !chosen) throw new ApiError(`${document.key} no longer has that graph.`);
-  const { graph, anchors, svg } = chosen ? await open(chosen, params.gold) : NO_GRAPH;
+  const { graph, anchors, svg, failure } = chosen ? await open(chosen, params.gold) : NO_GRAPH;
   const earlier = chosen?.isEarlier && earlierNotice(chosen.earlierTexts, document.texts);
   const texts = new Map(
     [...document.texts, ...(chosen?.earlierTexts ?? [])].map((t) => [t.ref, t]),
@@ -39,6 +40,10 @@ export async function render(params, signal) {
 
   const details = h("div.details", { "aria-live": "polite" });
   const root = h(`div.document.${graph.kind}`);
+  const beside = material(asItWas, chosen, graph, anchors);
+  const asked = { key: chosen?.unparsed ? document.key : chosen?.key, parse: !!chosen?.unparsed };
+  if (graph.kind === "flow")
+    beside.append(later(() => recipePanels(asked.key, asked.parse), "div.stack"));
   let held;
   const hold = spotlight(root, (nodes, box) =>
     choose(nodes[0] === held ? undefined : nodes[0], box),
@@ -49,23 +54,25 @@ export async function render(params, signal) {
     const lit = node === undefined ? [] : [node];
     hold(lit);
     const light = (others) => lit.push(...others);
-    await fill(details, () => node !== undefined && nodeDetails(chosen, graph, node, box, light));
+    await fill(details, () => node !== undefined && nodeDetails(asked, graph, node, box, light));
     // The details have taken room from the drawing, so this also brings the node back into view.
     if (held === node) hold(lit);
   }
   addEventListener("keydown", (event) => event.key === "Escape" && choose(), { signal });
   root.append(
-    material(asItWas, chosen, graph, anchors),
+    beside,
     chosen
       ? panel(
           `${counted(graph.nodes.length, "node")}, ${counted(graph.edges.length, "edge")}`,
           pickers(document, chosen, params.gold),
-          drawing(
-            svg,
-            document.key,
-            graph.nodes.length > 15 && finder(graph, hold),
-            params.gold && legend(graph.kind),
-          ),
+          failure
+            ? problem(failure)
+            : drawing(
+                svg,
+                document.key,
+                graph.nodes.length > 15 && finder(graph, hold),
+                params.gold && legend(graph.kind),
+              ),
           details,
         )
       : panel("Graph", null, empty("This document has no graph", "Draw one with Annotate.")),
@@ -79,6 +86,7 @@ export async function render(params, signal) {
       document.texts.find(({ kind }) => kind === "title")?.content ?? document.key,
       memberships(document),
       h("a.button", { href: href("search", { like: document.key }) }, "More like this"),
+      checkLink(document, chosen),
       h("a.button", { href: annotate }, "Annotate"),
       chosen?.source === ANNOTATIONS && session.access === "write" && deleteButton(chosen, outcome),
     ),
@@ -93,13 +101,28 @@ export async function render(params, signal) {
 function worthParsing(document, asked) {
   const loaded = document.graphs.filter(({ source }) => source !== ANNOTATIONS);
   const described = new Set(loaded.map(({ about }) => about));
-  return parsesOf(document).filter(({ key, about }) => key === asked || !described.has(about));
+  const isBare = ({ kind, about }) =>
+    about ? !described.has(about) : !loaded.some((graph) => graph.kind === kind);
+  return parsesOf(document).filter((parse) => parse.key === asked || isBare(parse));
 }
 
 async function open(chosen, gold) {
   const drawn = !chosen.unparsed && svgOf({ key: chosen.key, gold });
-  const [opened, svg] = await Promise.all([openGraph(chosen, { anchored: true }), drawn]);
-  return { ...opened, svg: svg || (await svgOf({ graph: opened.graph, gold })) };
+  try {
+    const [opened, svg] = await Promise.all([openGraph(chosen, { anchored: true }), drawn]);
+    return { ...opened, svg: svg || (await svgOf({ graph: opened.graph, gold })) };
+  } catch (failure) {
+    // Words that the parser refuses can still be read, and another graph can be chosen.
+    return { ...NO_GRAPH, failure };
+  }
+}
+
+/** A caption is checked against a graph of the whole picture. */
+function checkLink({ key, kind, texts, graphs }, chosen) {
+  const text = texts.find(({ ref }) => ref === chosen?.about)?.content;
+  const address = href("playground", { document: key, text });
+  const isKnown = kind === "image" && graphs.some((each) => !each.about && each.nodeCount);
+  return isKnown && h("a.button", { href: address }, "Check a caption");
 }
 
 function deleteButton({ key, author }, outcome) {
