@@ -45,4 +45,4 @@ class PictureFile(Model, tag="picture-file"):
     content: bytes
 
 
-Record = Document | Source | Lookup
+Record = Document | Source | Lookup | PictureFile

@@ -40,15 +40,24 @@ def pack(record: Any) -> bytes:
     return _codec.compress(to_json(record))
 
 
+def json_of(body: bytes) -> bytes:
+    try:
+        return _codec.decompress(body)
+    except zstandard.ZstdError as error:
+        raise _damaged(error) from error
+
+
 def holds(body: bytes, record: Any) -> bool:
-    return _codec.decompress(body) == to_json(record)
+    return json_of(body) == to_json(record)
 
 
 def unpack(body: bytes, model: type[T]) -> T:
     try:
-        record: T = _decoder(model).decode(_codec.decompress(body))
-    except (zstandard.ZstdError, msgspec.DecodeError) as error:
-        raise StoreError(
-            f"A record in the store is damaged ({error}). Restore the store from a backup."
-        ) from error
+        record: T = _decoder(model).decode(json_of(body))
+    except msgspec.DecodeError as error:
+        raise _damaged(error) from error
     return record
+
+
+def _damaged(error: Exception) -> StoreError:
+    return StoreError(f"A record in the store is damaged ({error}). Restore it from a backup.")

@@ -132,6 +132,7 @@ class Journal:
         if self.has_rows:
             # Most of the checking, so that other writers do not have to wait for it.
             self.check_conflicts(self._engine, state.current(self._engine), last)
+        update_graph = self._engine.graph.for_commit(None if self.has_rows else last)
 
         def show(transaction: Transaction, now: State) -> tuple[int, bool]:
             if changes:
@@ -141,8 +142,7 @@ class Journal:
             if not changes:
                 return now.commit, False
             self._record_commit(transaction, now, write, lease.retires)
-            whole = None if self.has_rows else last
-            return now.commit, not self._engine.graph.in_commit(transaction, now, whole)
+            return now.commit, not update_graph(transaction, now)
 
         commit, is_behind = state.update(self._engine, show)
         self._engine.acknowledge(commit)

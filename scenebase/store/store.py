@@ -184,10 +184,6 @@ class Store:
 
         return state.update(self.engine, abandon)
 
-    @contextmanager
-    def shared(self) -> Iterator[None]:
-        yield
-
     def close(self) -> None:
         self.engine.close()
 

@@ -1,14 +1,12 @@
 """What an engine provides: tables of records with one writer at a time, and a property graph."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from scenebase.schema import ScenebaseError
 from scenebase.store.query import Query
 from scenebase.store.tables import Table
-from scenebase.support.deadline import DeadlineExceeded
 
 if TYPE_CHECKING:
     from scenebase.store.batch import Batch
@@ -40,6 +38,10 @@ class Transaction(Reader, Protocol):
     def delete(self, table: Table, ids: Sequence[int]) -> None: ...
 
 
+InCommit = Callable[[Transaction, "State"], bool]
+"""Runs within a commit's transaction, and returns whether it has updated the property graph."""
+
+
 class PropertyGraph(Protocol):
     """The current records as nodes and relationships. It follows the commit log."""
 
@@ -55,11 +57,8 @@ class PropertyGraph(Protocol):
     def after_batch(self, batch: "Batch") -> None:
         """A write has stored a batch, hidden, and more may follow."""
 
-    def in_commit(self, transaction: Any, now: "State", batch: "Batch | None") -> bool:
-        """`now.commit` is being made, of `batch` alone if that is given.
-
-        Returns whether the graph has taken it over within the transaction.
-        """
+    def for_commit(self, batch: "Batch | None") -> InCommit:
+        """A write is about to commit, of `batch` alone if that is given."""
 
     def after_write(self, write: int | None, documents: int | None) -> None:
         """A write has ended. `documents` is None unless it left the graph that many behind."""
@@ -107,10 +106,3 @@ class Engine(Reader, Protocol):
     def pictures_folder(self, store_id: str) -> Path: ...
 
     def close(self) -> None: ...
-
-
-QueryTimeout = DeadlineExceeded
-
-
-def time_limit(seconds: float) -> nullcontext[None]:
-    return nullcontext()

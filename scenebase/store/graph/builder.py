@@ -22,16 +22,17 @@ import filelock
 import pyarrow as pa
 import pyarrow.parquet
 
-from scenebase.schema import Document, Graph, ScenebaseError
+from scenebase.schema import Document, ScenebaseError
 from scenebase.schema.fields import field_text
 from scenebase.store import state
 from scenebase.store.engines.base import Rows
 from scenebase.store.engines.embedded import EmbeddedEngine
 from scenebase.store.graph import rows, schema
+from scenebase.store.graph.graphs import graph_rows, synsets_in
 from scenebase.store.graph.ladybug import Stamp, connected, execute, open_database
 from scenebase.store.graph.schema import Columns, GraphRows, GraphTable, LinkTable, NodeTable
 from scenebase.store.graph.updating import Difference, apply, graph_groups
-from scenebase.store.tables import DOCUMENTS
+from scenebase.store.tables import DOCUMENTS, GRAPHS
 from scenebase.store.visible import Shared, VisibleRows
 from scenebase.support.batching import batched
 from scenebase.support.threads import thread_count
@@ -47,7 +48,7 @@ class _Part:
     """Rows in Parquet files, which wait on disk so that each table takes one COPY."""
 
     def __init__(self, folder: Path, new: GraphRows, types: "_FieldTypes | None" = None) -> None:
-        self.senses = set(new[schema.SENSE]["end"]) if schema.SENSE in new else set()
+        self.senses = synsets_in(new)
         self.files: dict[GraphTable, Path] = {}
         for table, columns in new.items():
             self.files[table] = folder / _new_name()
@@ -82,7 +83,8 @@ def _arrow(table: GraphTable, columns: Columns, field_types: _FieldTypes | None)
         ]
     types = {"STRING": pa.string(), "INT64": pa.int64(), "DOUBLE": pa.float64(), "BOOL": pa.bool_()}
     types |= {"STRING[]": pa.list_(pa.string()), "MAP": pa.map_(pa.string(), pa.string())}
-    return pa.table({name: pa.array(columns[name], types[kind]) for name, kind in kinds.items()})
+    arrays = [columns[name] for name in kinds]
+    return pa.table(arrays, schema=pa.schema({name: types[kind] for name, kind in kinds.items()}))
 
 
 def _as(kind: str, value: Any) -> Any:
@@ -191,7 +193,7 @@ class _Build:
     def prepare(self, sizes: dict[int, int]) -> None:
         seen = self._latest()
         for ids in graph_groups(sizes):
-            part = _Part(self._folder, rows.graph_rows(ids, seen.records(Graph, ids)))
+            part = _Part(self._folder, graph_rows(ids, seen.bodies(GRAPHS, ids)))
             self._prepared.append((ids, part))
 
     def write(self) -> int:
@@ -250,7 +252,7 @@ class _Build:
         apply(
             writer,
             difference,
-            seen.records,
+            seen,
             advance,
             set().union(*(p.senses for p in writer.parts)),
         )

@@ -21,7 +21,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from scenebase.schema import NotReady, ScenebaseError
 from scenebase.store import state, totals
 from scenebase.store.batch import Batch
-from scenebase.store.engines.base import Rows, StoreError
+from scenebase.store.engines.base import InCommit, Rows, StoreError
 from scenebase.store.tables import GRAPHS
 from scenebase.support.deadline import DeadlineExceeded, seconds_left
 from scenebase.support.progress import progress
@@ -197,8 +197,8 @@ class EmbeddedGraph:
                 [[batch.absolute(row[0]), 1 + row[-3] + row[-2]] for row in batch.added[GRAPHS]]
             )
 
-    def in_commit(self, transaction: object, now: state.State, batch: Batch | None) -> bool:
-        return False
+    def for_commit(self, batch: Batch | None) -> InCommit:
+        return lambda *_: False
 
     def after_write(self, write: int | None, documents: int | None) -> None:
         follower = self._followers.pop(write or 0, None)

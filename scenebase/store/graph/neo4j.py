@@ -20,13 +20,13 @@ from scenebase.schema import ScenebaseError
 from scenebase.store import state
 from scenebase.store.batch import Batch
 from scenebase.store.bodies import unpack
-from scenebase.store.engines.base import Rows, pairs
+from scenebase.store.engines.base import InCommit, Rows, pairs
 from scenebase.store.graph import schema
-from scenebase.store.graph.schema import Columns, GraphRows, LinkTable, NodeTable
+from scenebase.store.graph.schema import Columns, GraphRows, GraphTable, LinkTable, NodeTable
 from scenebase.store.graph.updating import Difference, apply
 from scenebase.store.snapshot import Snapshot
 from scenebase.store.state import Publication, State
-from scenebase.store.tables import TABLES
+from scenebase.store.tables import GRAPHS, TABLES, Table
 from scenebase.store.visible import Shared, VisibleRows
 from scenebase.support.deadline import DeadlineExceeded
 from scenebase.support.progress import progress
@@ -84,19 +84,28 @@ class Neo4jGraph:
     def after_batch(self, batch: Batch) -> None:
         """Nothing enters the graph before it is committed."""
 
-    def in_commit(self, transaction: "Statements", now: State, batch: Batch | None) -> bool:
-        def read(model: type, ids: Sequence[int]) -> list[Any]:
-            assert batch
-            bodies = {batch.absolute(row[0]): row[-1] for row in batch.added[TABLES[model]]}
-            return [unpack(bodies[row], model) for row in ids]
+    def for_commit(self, batch: Batch | None) -> InCommit:
+        if batch is None or Difference.of_batch(batch).size > _STEP_SIZE:
+            return lambda *_: False
+        # All writers wait while one commits, so the graphs' rows are made beforehand.
+        records, new, senses = _BatchRecords(batch), {}, set()
+        if ids := sorted(Difference.of_batch(batch).added_graphs):
+            from scenebase.store.graph.graphs import graph_rows, synsets_in
 
-        if batch is None or now.published != now.commit - 1:
-            return False
-        if (difference := Difference.of_batch(batch)).size > _STEP_SIZE:
-            return False
-        apply(_Writer(transaction), difference, read)
-        now.published = now.commit
-        return True
+            made = graph_rows(ids, records.bodies(GRAPHS, ids))
+            new, senses = {table: _listed(made[table]) for table in made}, synsets_in(made)
+
+        def in_commit(transaction: Any, now: State) -> bool:
+            if now.published != now.commit - 1:
+                return False
+            writer, difference = _Writer(transaction), Difference.of_batch(batch)
+            writer.add({table: _absolute(table, new[table], batch) for table in new})
+            difference.added_graphs.clear()
+            apply(writer, difference, records, senses=senses)
+            now.published = now.commit
+            return True
+
+        return in_commit
 
     def after_write(self, write: int | None, documents: int | None) -> None:
         # The commit stands whatever happens now, and whoever comes next will finish this.
@@ -138,7 +147,7 @@ class Neo4jGraph:
         some, writer = keys[start : start + DOCUMENTS_IN_A_STEP], _Writer(transaction)
         difference = Difference.of_documents(writer, seen, some)
         unfinished = difference.shorten(_STEP_SIZE)
-        apply(writer, difference, seen.records)
+        apply(writer, difference, seen)
         if unfinished:
             return now, start, len(keys)
         if start + len(some) < len(keys):
@@ -159,6 +168,27 @@ class Neo4jGraph:
         return self._changed[1]
 
 
+class _BatchRecords:
+    def __init__(self, batch: Batch) -> None:
+        self._batch = batch
+
+    def bodies(self, table: Table, ids: Sequence[int]) -> list[bytes]:
+        by_id = {self._batch.absolute(row[0]): row[-1] for row in self._batch.added[table]}
+        return [by_id[row] for row in ids]
+
+    def records(self, model: type[Any], ids: Sequence[int]) -> list[Any]:
+        return [unpack(body, model) for body in self.bodies(TABLES[model], ids)]
+
+
+def _listed(columns: Columns) -> Columns:
+    return {name: v if isinstance(v, list) else v.to_pylist() for name, v in columns.items()}
+
+
+def _absolute(table: GraphTable, columns: Columns, batch: Batch) -> Columns:
+    ids = [name for name in ("id", *_ENDS) if table.types.get(name) == "INT64"]
+    return columns | {name: list(map(batch.absolute, columns[name])) for name in ids}
+
+
 class _Writer:
     """Each statement is small and has one fixed form, since Neo4j is slow to plan a large one."""
 
@@ -174,7 +204,7 @@ class _Writer:
     def add(self, new: GraphRows) -> None:
         for table, columns in new.items():
             held = self._rows.setdefault(table, {name: [] for name in columns})
-            for name, values in columns.items():
+            for name, values in _listed(columns).items():
                 held[name] += values
 
     def update(self, table: NodeTable, columns: Columns) -> None:

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-Columns = dict[str, list[Any]]
+Columns = dict[str, Any]
+"""A list or an Arrow array for each column."""
 
 
 class NodeTable:

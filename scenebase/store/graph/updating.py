@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from scenebase.schema import Document, Graph, Text
+from scenebase.schema import Document, Text
 from scenebase.store.batch import Batch
 from scenebase.store.engines.base import Rows, pairs
 from scenebase.store.filters import Filter
@@ -15,8 +15,12 @@ from scenebase.store.tables import DOCUMENTS, GRAPHS, TABLES, TEXTS, Table
 from scenebase.store.visible import EVERYTHING, VisibleRows
 from scenebase.support.batching import batched
 
-ReadRecords = Callable[[Any, Sequence[int]], Sequence[Any]]
-"""Gives the records of a model that have these ids."""
+
+class Records(Protocol):
+    def records(self, model: type[Any], ids: Sequence[int]) -> list[Any]: ...
+
+    def bodies(self, table: Table, ids: Sequence[int]) -> list[bytes]: ...
+
 
 _KEYS_AT_ONCE = 20_000
 _RECORDS_AT_ONCE = 10_000
@@ -143,7 +147,7 @@ def graph_groups(sizes: dict[int, int], most: int = _ELEMENTS_AT_ONCE) -> Iterat
 def apply(
     graph: GraphWriter,
     difference: Difference,
-    read: ReadRecords,
+    read: Records,
     done: Callable[[int], object] = lambda _: None,
     senses: Iterable[str] = (),
 ) -> None:
@@ -154,19 +158,21 @@ def apply(
         (Text, schema.TEXT, rows.text_rows),
     ):
         for ids in batched(difference.updated[TABLES[model]], _RECORDS_AT_ONCE):
-            changed = rows_of(ids, read(model, ids))  # type: ignore[operator]
+            changed = rows_of(ids, read.records(model, ids))
             graph.update(table, own := changed.pop(table))
             if model is Document:
                 graph.run(_DELETE_PICTURES, keys=own["key"])
                 graph.add(changed)
             done(len(ids))
         for ids in batched(difference.added[TABLES[model]], _RECORDS_AT_ONCE):
-            graph.add(rows_of(ids, read(model, ids)))  # type: ignore[operator]
+            graph.add(rows_of(ids, read.records(model, ids)))
             done(len(ids))
     in_use = set(senses)
     for ids in graph_groups(difference.added_graphs):
-        new = rows.graph_rows(ids, read(Graph, ids))
-        in_use.update(new[schema.SENSE]["end"] if schema.SENSE in new else ())
+        from scenebase.store.graph.graphs import graph_rows, synsets_in  # Arrow is slow to load.
+
+        new = graph_rows(ids, read.bodies(GRAPHS, ids))
+        in_use |= synsets_in(new)
         graph.add(new)
         done(sum(difference.added_graphs[n] for n in ids))
     if missing := _missing(graph, in_use):
