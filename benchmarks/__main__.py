@@ -16,6 +16,7 @@ NAMES = [
     "scoring",
     "attachment",
     "recipes",
+    "vision",
     "pages",
 ]
 
