@@ -6,6 +6,7 @@ No other tool has these pages, so each figure stands beside its budget.
 import statistics
 import time
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlencode
@@ -31,6 +32,8 @@ VIEWS = {
     "runs": ("evaluate", {}),
     "run": ("run", {"name": "guess"}),
     "annotate": ("annotate", {"document": "vg:77"}),
+    "choice of what to annotate": ("annotate", {}),
+    "agreement": ("agreement", {}),
     "console": ("console", {}),
 }
 
@@ -80,6 +83,9 @@ def rows(data: Path, quick: bool) -> Iterator[Row]:
             with fresh_store(engine, folder / "store") as where, scenebase.open(where) as library:
                 library.load(folder / "corpus")
                 library.load(folder / "guess" / "scene_graphs.json", dataset=_DATASET, run="guess")
+                for graph in islice(library.graphs(_DATASET), 50):
+                    for annotator in ("first", "second"):
+                        library.annotate(graph.document, graph, annotator=annotator)
                 library.prepare_search()
                 library.score("guess")
                 with served(library) as address:
