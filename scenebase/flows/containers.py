@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from scenebase.flows.graph import ACTIONS, Flow
 
 _ON_THE_STOVE = "pan saucepan skillet frypan pot stockpot wok griddle casserole cooker dutch-oven"
-_IN_THE_OVEN = "pan dish tin tray sheet plate casserole ramekin mould mold"
+_IN_THE_OVEN = "pan dish tin tray sheet casserole ramekin mould mold"
 _FOR_MIXING = "bowl mixer processor blender"
-_FOR_RESTING = ("plate", "board", "rack")
+_FOR_RESTING = ("plate", "tray", "board", "rack")
 _OTHERS = (
-    "jar jug pitcher bag container cup mug glass platter shaker mortar colander "
+    "plate jar jug pitcher bag container cup mug glass platter shaker mortar colander "
     "basket crockpot steamer fryer bottle tub board rack insert liner"
 )
 _FAMILIES = [set(kinds.split()) for kinds in (_ON_THE_STOVE, _IN_THE_OVEN, _FOR_MIXING)]
@@ -20,10 +20,13 @@ _GENERAL = ("pan", "pot", "bowl", "dish")
 """What any other container of its family may be called."""
 _JAPANESE = re.compile("鍋|ボウル|ボール|パン|皿|器|型|バット")
 _SIZES = {"small": "small", "medium": "medium", "large": "large", "big": "large"}
-_NEW = re.compile(r"\b(?:an?|another|separate|second|clean|different|new)\b(?:(?!the\b)[^,.])*$")
+_NEW = re.compile(
+    r"\b(?:an?|two|another|separate|second|clean|different|new)\b(?:(?!the\b)[^,.])*$"
+)
 _KNOWN = re.compile(r"\b(?:same|prepared)\b")
 _TAKING_OUT = re.compile(r"remove|transfer|take|lift|turn out|unmo|scoop out|取り出")
 _DISCARDING = re.compile(r"discard|throw")
+_ADDING = re.compile(r"add\b|(?:stir|mix|fold|beat|whisk) in\b")
 _WHOLE = re.compile(r"mixture|ingredients|batter|dough")
 _COOKING_ON = re.compile(r"add|melt|heat|pour|saut|fry|cook|deglaze|reduce|lower")
 _ALL = re.compile(r"remain|rest|all")
@@ -77,6 +80,7 @@ class Containers:
         self._place: dict[int, Container | None] = {}
         self._foods = sum(1 << node for node in flow.ingredients)
         self._step = 0
+        self._last: Container | None = None
         for node in flow.in_flow_order(range(len(flow.tags))):
             self._step = steps[node] or self._step
             if flow.tags[node] == "T" and (kind := _kind(self._nodes[node].name)):
@@ -113,7 +117,8 @@ class Containers:
         """Of the containers that the words allow, the one that the graph leads from, or else the
         one that is described best and was used last."""
         sizes = words & {*_SIZES}
-        led_from = [self._place.get(source) for source in sources]
+        places = filter(None, map(self._place.get, sources))
+        led_from = [each if each.kind == kind else each.rests_from or each for each in places]
         fitting = [
             each
             for each in self.all[-20:]
@@ -142,11 +147,22 @@ class Containers:
         foods = [node for node, _ in inputs if node not in self.of_mention]
         source = self._first_place(n for n, label in flow.dependents[action] if label == "s")
         place = self._place_of(action, inputs)
-        if place and place.rests_from and len(foods) == len(inputs) and _COOKING_ON.match(verb):
+        unplaced = len(foods) == len(inputs)
+        if (
+            place
+            and place.rests_from
+            and place.kind in _FOR_RESTING
+            and unplaced
+            and _COOKING_ON.match(verb)
+        ):
             # After "Transfer to a plate", the cook adds the onions to the pan.
             resting = [food for food in foods if self._place.get(food) is place]
             if all(flow.tags[food] != "F" for food in resting):
                 place, foods = place.rests_from, [food for food in foods if food not in resting]
+        elif not place and _ADDING.match(verb) and self._is_fresh_start(inputs):
+            place = (
+                self._last if self._last and self._last.states[-1][0] >= self._step - 1 else None
+            )
         held = self._holds[action]
         for food in foods:
             held |= self._holds[food]
@@ -159,13 +175,14 @@ class Containers:
             for food in foods:
                 if (left := self._place.get(food)) and left is not place:
                     self._take(food, left)
-                    if place and place.kind in _FOR_RESTING and left.kind in _FAMILIES[0]:
+                    if place and left.kind in _FAMILIES[0]:
                         place.rests_from = left
             if not foods and source and not place and self._leaves(action):
                 held |= source.now
                 source.states.append((self._step, 0))
             if place:
                 held = self._fill(place, held)
+        self._last = place or (self._last if not self._leaves(action) else None)
         self._holds[action], self._place[action] = held, place
 
     def _place_of(self, action: int, inputs: list[tuple[int, str]]) -> Container | None:
@@ -181,6 +198,10 @@ class Containers:
             inputs, key=lambda each: (each[1] not in ("t", "a"), -self._flow.ranks[each[0]])
         )
         return self._first_place(node for node, _ in order)
+
+    def _is_fresh_start(self, inputs: list[tuple[int, str]]) -> bool:
+        """As in "Add the eggs", if the graph does not say to what."""
+        return all(label != "d" or not self._has_food(node) for node, label in inputs)
 
     def _leaves(self, action: int) -> bool:
         """ "Remove from the pan" takes the food out, but "remove from the heat" does not."""

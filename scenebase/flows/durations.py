@@ -46,7 +46,9 @@ _EACH_SIDE = re.compile(r",? \(?(?:per|(?:on )?each|a) side", re.IGNORECASE)
 _RANGE_JOINT = re.compile(r" ?(?:[-–]|to) ?|,? \(?(?:and |or )?up to ")
 _ALTERNATIVE = re.compile(r"\b(?:or|preferably|ideally|if|total)\b(?! until| so\b)|^\W*\($", re.I)
 _OTHERWISE = re.compile(r"\W*(?:alternatively|or|if)\b", re.IGNORECASE)
-_AT_THE_SAME_TIME = re.compile(r"\W*(?:meanwhile|in the meantime|while|whilst)\b", re.IGNORECASE)
+_AT_THE_SAME_TIME = re.compile(
+    r"^\W*(?:meanwhile|in the meantime|while|whilst)\b|\btotal\b", re.IGNORECASE
+)
 
 Range = tuple[float, float]
 
@@ -62,7 +64,7 @@ def duration_of(step: str) -> tuple[int, int] | None:
         if not own or (spent and _OTHERWISE.match(sentence)):
             continue
         least, most = map(sum, zip(*own, strict=True))
-        if spent and _AT_THE_SAME_TIME.match(sentence):
+        if spent and _AT_THE_SAME_TIME.search(sentence):
             least, most = map(max, spent.pop(), (least, most))
         spent.append((least, most))
     return (round(sum(s[0] for s in spent)), round(sum(s[1] for s in spent))) if spent else None

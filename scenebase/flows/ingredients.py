@@ -32,7 +32,7 @@ _MEASURE = rf"{NUMBER}(?: ?[-–] ?{NUMBER}| to {NUMBER})?[ -]*{UNIT}"
 _AMOUNT = _pattern(
     rf"(?:(?:about|approx\w*\.?|around|up to|at least|roughly|an?|{_SIZE}) +|~ ?)*"
     rf"(?:{RANGE}(?![\d%])(?P<dozen> dozen)?(?: ?\+ ?(?P<added>{NUMBER}))?"
-    r"(?: an?\b| of an?\b)?|(?:few|couple(?: of)?|some)\b)?"
+    r"(?: an?\b| of an?\b)?|(?P<vague>few|couple|some|little(?! gem)|plenty|bit)\b)?"
     rf"(?: *[x×](?=[ \d]))?(?:[ -]+{_MEASURE}(?:/{_MEASURE})?(?= +(?:{UNIT}|\w)))?"
     rf"(?:[ -]*{_SIZE}(?: to| or)?)*(?:[ -]*(?<![a-z])(?P<unit>{UNIT}))?"
     rf"(?: *(?:\+|plus|and) *(?P<more>{NUMBER}) *(?P<more_unit>{UNIT}))?"
@@ -116,7 +116,7 @@ def _read(text: str, line: str, bare: str) -> Ingredient:
     unit, limit = measure["unit"], len(bare)
     if unit and not re.match(r"[ :.-]*\w|, *(?:each|of)\b", bare[measure.end() :]):
         start, unit = measure.start("unit"), None  # "4 cloves" are the food itself.
-    elif measure["least"] or unit:
+    elif measure["least"] or measure["vague"] or unit:
         start = measure.end()
     elif late := _LATE_AMOUNT.search(bare, start):
         measure, unit, limit = late, late["unit"], late.start()

@@ -23,7 +23,7 @@ _WRAPPED = 50
 """A line this long that stops in the middle of a sentence goes on in the next."""
 _TITLE_WORDS = 10
 _HEADING_WORDS = 7
-_ANNOUNCING = re.compile(r"(?:make|for|to|prepare|assemble) ", re.IGNORECASE)
+_ANNOUNCING = re.compile(r"(?:meanwhile, )?(?:make|for|to|prepare|assemble) ", re.IGNORECASE)
 _WAITING = re.compile(
     r"(?:^|(?<=[.!?:] ))(?:whil(?:e|st)|as) (?![a-z]+ing\b|(?:still )?(?:hot|warm)|soon)"
     r"[^,.;]{1,80},",

@@ -18,6 +18,7 @@ from scenebase.flows.ingredients import read_ingredient
         ("Two large eggs (beaten)", 2, None, "eggs", "beaten"),
         ("A pinch of saffron", 1, "pinch", "saffron", None),
         ("4 garlic cloves crushed", 4, "clove", "garlic", "crushed"),
+        ("a little parsley", None, None, "parsley", None),
         ("6 cloves", 6, None, "cloves", None),
         ("Juice of 2 limes", 2, None, "limes", "Juice"),
         ("2 boneless, skinless duck legs", 2, None, "boneless, skinless duck legs", None),

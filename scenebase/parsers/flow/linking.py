@@ -29,6 +29,7 @@ MOST_MENTIONS = 128
 _BAG = 16
 _LIKELY = 0.7
 _UNUSED = 0.15
+_LAST_RESORT = 0.02
 _CONTEXT = 6
 _HEADING_WORDS = 8
 _AMOUNT_BEFORE = re.compile(rf"({NUMBER})(?: \S+){{0,3}} ?$", re.IGNORECASE)
@@ -71,7 +72,7 @@ def _takers(chances: NDArray[Any], steps: NDArray[Any]) -> Iterator[int]:
     """The mentions of one line. Those of a step pool their probabilities, and since nearly every
     line is used somewhere, less will do for its likeliest step."""
     pooled = np.bincount(steps, chances)
-    for step in (pooled >= pooled.max().clip(_UNUSED, _LIKELY)).nonzero()[0]:
+    for step in (pooled >= pooled.max().clip(_LAST_RESORT, _LIKELY)).nonzero()[0]:
         own = chances * (steps == step)
         yield from (own >= min(own.max(), _LIKELY)).nonzero()[0].tolist()
 

@@ -34,7 +34,9 @@ function stepRow(step, { totalTime, ingredients, containers }) {
   ];
   const taken = step.lines.map((number) => ingredients[number - 1]);
   const changed = containers.flatMap(({ tool, fillings }) =>
-    fillings.filter((each) => each.step === step.number).map((each) => [tool, each.ingredients]),
+    fillings
+      .filter((each) => each.step === step.number && each.ingredients.length > 0)
+      .map((each) => [tool, each.ingredients]),
   );
   const share = (seconds) => `${(100 * seconds) / totalTime}%`;
   const bar = { marginLeft: share(step.start), width: share(step.duration) };
@@ -50,8 +52,8 @@ function stepRow(step, { totalTime, ingredients, containers }) {
         h("dd.chips", taken.map(({ food, index }) => chip({ label: food, index }))),
       ],
       changed.map(([tool, held]) => [
-        h("dt", { "data-node": tool.index }, `in the ${tool.label}`),
-        h("dd.chips", held.length > 0 ? held.map(chip) : h("span.muted", "nothing")),
+        h("dt", { "data-node": tool.index }, tool.label),
+        h("dd.chips", held.map(chip)),
       ]),
     ),
   );
