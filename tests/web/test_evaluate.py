@@ -194,3 +194,23 @@ def test_the_playground_checks_a_caption_against_a_picture(visit):
     page = visit("playground", text="A cup. A zebra.", document="examples:coffee")
     expect(page.locator(".checked mark")).to_have_text(["zebra"])
     expect(page.locator(".checked .box")).to_have_text(["cup"])
+
+
+def test_a_datasets_bars_count_its_own_graphs_and_equal_their_pages(visit, splits, tmp_path):
+    (tmp_path / "more.csv").write_text("id,text,split\n4,a cow on a sofa,dev\n")
+    splits.load(tmp_path / "more.csv", dataset="splits")
+    page = visit("dataset", name="splits")
+    page.get_by_label("Split").select_option("dev")
+    expect(page.locator(".stats")).to_contain_text("graphs2")
+    expect(page.locator(".tree summary").first).to_contain_text("physical_entity.n.01")
+    settle(page)
+    links = page.locator("a.bar[href*=pattern], .tree > details > summary a").evaluate_all(
+        "(links) => links.map((link) => [link.href, link.textContent])"
+    )
+    counts = [text for _, text in links]
+    assert {"on1", "c++1", "?mark1", "sofa.n.011"} <= set(counts) and "cow1" not in counts
+    for address, text in links:
+        if text in ("on1", "c++1", "?mark1", "sofa.n.011") or text.isdecimal():
+            page.goto(address)
+            settle(page)
+            expect(page.locator(".summary")).to_contain_text(f"{text[-1]} match")

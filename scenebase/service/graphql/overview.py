@@ -1,6 +1,7 @@
 """What a client needs to show the store: drawings, counts of labels and synsets, and choices."""
 
-from collections import Counter
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import strawberry
 from strawberry.scalars import JSON
@@ -15,20 +16,36 @@ from scenebase.service.graphql.context import Info
 from scenebase.service.graphql.editing import GraphInput, graph_from
 from scenebase.service.graphql.paging import PAGE
 
+if TYPE_CHECKING:
+    from scenebase.retrieval.usage import Part, Usage
+
+_COUNTED = "Stored graphs count; if there are none, search's own parses of the texts do."
+_PATTERNS: "dict[Part, str]" = {
+    "nodes": "( {} )",
+    "attributes": "( ?x , is , {} )",
+    "edges": "( ?x , {} , ?y )",
+}
+
 
 @strawberry.type(description="A synset in use, or one above a synset in use.")
 class SynsetBranch:
     id: str
     gloss: str
-    count: int = strawberry.field(description="Uses of this very synset.")
-    total: int = strawberry.field(description="Uses of it and of all below it.")
+    count: int = strawberry.field(description="Nodes of this very synset.")
+    total: int = strawberry.field(description="Nodes of it and of all below it.")
+
+
+@strawberry.type
+class LabelUse(Count):
+    pattern: str = strawberry.field(description="The pattern that has `count` matches.")
 
 
 @strawberry.type(description="Each list has the commonest first.")
 class LabelCounts:
-    objects: list[Count]
-    attributes: list[Count]
-    predicates: list[Count]
+    objects: list[LabelUse]
+    attributes: list[LabelUse]
+    predicates: list[LabelUse]
+    parsed: bool = strawberry.field(description="Whether search's own parses were counted.")
 
 
 @strawberry.type
@@ -76,35 +93,63 @@ class OverviewQuery:
         )
         return tuples_svg(matched, missed, invented)
 
-    @strawberry.field(description="A text without a graph counts as search parsed it.")
+    @strawberry.field(description=_COUNTED)
     def commonest_labels(
-        self, info: Info, dataset: str | None = None, first: int = PAGE
+        self, info: Info, dataset: str | None = None, split: str | None = None, first: int = PAGE
     ) -> LabelCounts:
-        info.context.limits.check("page_size", first)
-        usage = info.context.library.finder(info.context.snapshot, dataset=dataset).usage
-        objects, attributes, predicates = (
-            [Count(name=name, count=n) for name, n in usage.names(part, max(first, 0))]
-            for part in ("nodes", "attributes", "edges")
-        )
-        return LabelCounts(objects=objects, attributes=attributes, predicates=predicates)
+        from scenebase.retrieval.patterns.syntax import quoted
 
-    @strawberry.field(description="The nouns directly `below` a synset, the most used first.")
+        info.context.limits.check("page_size", first)
+        usage, parsed = _usage(info, dataset, split)
+        objects, attributes, predicates = (
+            [
+                LabelUse(name=name, count=count, pattern=pattern.format(quoted(name)))
+                for name, count in usage.names(part, max(first, 0))
+            ]
+            for part, pattern in _PATTERNS.items()
+        )
+        return LabelCounts(
+            objects=objects, attributes=attributes, predicates=predicates, parsed=parsed
+        )
+
+    @strawberry.field(
+        description=f"The nouns directly `below` a synset, the most used first. {_COUNTED}"
+    )
     def synset_tree(
-        self, info: Info, below: str = "entity.n.01", dataset: str | None = None
+        self,
+        info: Info,
+        below: str = "entity.n.01",
+        dataset: str | None = None,
+        split: str | None = None,
     ) -> list[SynsetBranch]:
-        branches = wordnet.hyponyms(wordnet.describe(below).id)
-        counts = info.context.library.finder(info.context.snapshot, dataset=dataset).usage.counts
-        totals: Counter[str] = Counter()
-        for id, count in counts.items():
-            for above in (id, *wordnet.ancestors(id)):
-                totals[above] += count
+        usage, _ = _usage(info, dataset, split)
+        used = _with_ancestors(frozenset(usage.counts))
+        totals = usage.below(
+            [id for id in wordnet.hyponyms(wordnet.describe(below).id) if id in used]
+        )
         return [
             SynsetBranch(
-                id=id, gloss=wordnet.describe(id).gloss, count=counts.get(id, 0), total=totals[id]
+                id=id,
+                gloss=wordnet.describe(id).gloss,
+                count=min(usage.counts.get(id, 0), totals[id]),
+                total=totals[id],
             )
-            for id in info.context.spend(sorted(branches, key=lambda id: (-totals[id], id)))
+            for id in info.context.spend(sorted(totals, key=lambda id: (-totals[id], id)))
             if totals[id]
         ]
+
+
+def _usage(info: Info, dataset: str | None, split: str | None) -> tuple["Usage", bool]:
+    """The counts, and whether they are of search's parses."""
+    reader = info.context.reader
+    stored = store.Filter(source=dataset, split=split)
+    parsed = not reader.snapshot().page(schema.Graph, stored, 0, 1)
+    return reader.finder(dataset=dataset, split=split, parsed=parsed).usage, parsed
+
+
+@lru_cache(4)
+def _with_ancestors(ids: frozenset[str]) -> frozenset[str]:
+    return ids.union(*map(wordnet.ancestors, ids))
 
 
 def _stored(info: Info, key: str) -> schema.Graph:

@@ -1,9 +1,9 @@
 // One dataset: counts, splits, commonest labels, WordNet's tree and the load report.
 
 import { ApiError, ask } from "../../core/api.js";
-import { h, heading, panel } from "../../core/dom.js";
+import { field, h, heading, panel, select } from "../../core/dom.js";
 import { number } from "../../core/format.js";
-import { href } from "../../core/route.js";
+import { changed, go, href } from "../../core/route.js";
 import { empty, later } from "../../core/states.js";
 import { countBars, stats } from "../../parts/charts.js";
 import { numbers, table } from "../../parts/table.js";
@@ -11,45 +11,69 @@ import { synsetTree } from "./tree.js";
 
 const SHOWN = 15;
 
-export async function render({ name = " ", open }) {
-  const { dataset, documents, runs, graphs } = await ask(
-    `query ($name: String!) {
+const HELD = ["texts", "graphs", "nodes", "edges"];
+
+export async function render({ name = " ", split, open }) {
+  const totals = HELD.map(
+    (each) => `${each}(filter: $within) @include(if: $ofSplit) { totalCount }`,
+  );
+  const { dataset, all, runs, first, ...ofSplit } = await ask(
+    `query ($name: String!, $within: Filter, $ofSplit: Boolean!) {
       dataset(name: $name) { counts { texts graphs nodes edges splits { name count } } report { name count } }
-      documents(filter: {dataset: $name}) { totalCount }
-      graphs(filter: {dataset: $name}, first: 1) { nodes { kind } }
+      all: documents(filter: $within) { totalCount }
+      first: graphs(filter: $within, first: 1) { nodes { kind } }
       runs(dataset: $name, first: 1000) { nodes { name } }
+      ${totals}
     }`,
-    { name },
+    { name, within: { dataset: name, split }, ofSplit: Boolean(split) },
   );
   if (!dataset) throw new ApiError(`There is no dataset named “${name}”.`);
   const { splits, ...counts } = dataset.counts;
-  const matching = (q) => href("search", { mode: "pattern", q, dataset: name });
+  const kind = first.nodes[0]?.kind;
+  // Search parses texts that have no graph. Its guesses count only where nothing else could.
+  const scope = { dataset: name, split, parsed: !kind };
+  const matching = (q) =>
+    href("search", { mode: "pattern", q, dataset: name, split, parsed: kind && "no" });
+  const onchange = ({ target }) => go(changed({ split: target.value }));
+  const splitChoice = select([["", "All"], ...splits.map((each) => each.name)], {
+    name: "split",
+    value: split,
+    onchange,
+  });
   const runLinks = runs.nodes.map((run, at) => [
     at ? ", " : "Runs: ",
-    h("a", { href: href("run", run) }, run.name),
+    h("a", { href: href("run", { ...run, split }) }, run.name),
   ]);
-  const held = Object.entries({ documents: documents.totalCount, ...counts });
-  const splitRow = (split) => ({
-    label: split.name,
-    count: split.count,
-    href: href("search", { dataset: name, split: split.name }),
+  const held = [
+    ["documents", all.totalCount],
+    ...HELD.map((each) => [each, ofSplit[each]?.totalCount ?? counts[each]]),
+  ];
+  const splitRow = (each) => ({
+    label: each.name,
+    count: each.count,
+    href: changed({ split: each.name }),
+    current: each.name === split,
   });
   const report = [
     { name: "in the latest load", cell: (row) => row.name },
     numbers("count", (row) => row.count, number),
   ];
-  const labels = { syntax: attachments, flow: flows }[graphs.nodes[0]?.kind] ?? scenes;
+  const labels = { syntax: attachments, flow: flows }[kind] ?? scenes;
   return [
     heading(
       name,
       runLinks.length > 0 && runLinks,
-      h("a.button", { href: href("search", { dataset: name }) }, "Browse"),
+      splits.length > 0 && field("Split", splitChoice),
+      h("a.button", { href: href("search", { dataset: name, split }) }, "Browse"),
     ),
     h("div.panel", stats(held.map(([what, count]) => [what, number(count)]))),
+    !kind &&
+      counts.texts > 0 &&
+      h("p.notice", "It has no graphs, so the labels below are the parser's guesses."),
     h(
       "div.columns",
-      labels(name, matching),
-      labels !== attachments && panel("WordNet", null, synsetTree(name, open, matching)),
+      labels(scope, matching),
+      labels !== attachments && panel("WordNet", null, synsetTree(scope, open, matching)),
       splits.length > 0 && panel("Splits", null, countBars(splits.map(splitRow))),
       panel(
         "Load report",
@@ -67,46 +91,48 @@ function chart(title, rows) {
   return panel(title, null, later(drawn));
 }
 
-function scenes(dataset, matching) {
-  const answer = ask(
-    `query ($dataset: String) {
-      synsets(inUse: true, pos: "n", filter: {dataset: $dataset}, first: ${SHOWN}) {
-        nodes { name: id title: gloss count }
-      }
-      labels: commonestLabels(dataset: $dataset, first: ${SHOWN}) {
-        objects { name count } predicates { name count } attributes { name count }
+function scenes(scope, matching) {
+  const labels = ask(
+    `query ($dataset: String, $split: String) {
+      commonestLabels(dataset: $dataset, split: $split, first: ${SHOWN}) {
+        ${["objects", "predicates", "attributes"].map((part) => `${part} { label: name count pattern }`)}
       }
     }`,
-    { dataset },
-  ).then(({ synsets, labels }) => ({ ...labels, synsets: synsets.nodes }));
-  const patterns = {
-    objects: (name) => `( ${name} )`,
-    predicates: (name) => `( ?x , ${name} , ?y )`,
-    attributes: (name) => `( ?x , is , ${name} )`,
-    synsets: (name) => `( ${name} )`,
-  };
-  return Object.entries(patterns).map(([part, pattern]) => {
-    const bar = ({ name, ...row }) => ({ ...row, label: name, href: matching(pattern(name)) });
-    return chart(
-      `Commonest ${part}`,
-      answer.then((lists) => lists[part].map(bar)),
-    );
-  });
+    { dataset: scope.dataset, split: scope.split },
+  ).then(({ commonestLabels }) => commonestLabels);
+  const synsets = ask(
+    `query ($scope: SearchFilter) {
+      synsets(inUse: true, pos: "n", filter: $scope, first: ${SHOWN}) {
+        nodes { label: id title: gloss count }
+      }
+    }`,
+    { scope },
+  ).then(({ synsets }) => synsets.nodes.map((row) => ({ ...row, pattern: `( ~${row.label} )` })));
+  const linked = (rows) => rows.map(({ pattern, ...row }) => ({ ...row, href: matching(pattern) }));
+  return [
+    ["objects", "predicates", "attributes"].map((part) =>
+      chart(
+        `Commonest ${part}`,
+        labels.then((lists) => linked(lists[part])),
+      ),
+    ),
+    chart("Commonest synsets", synsets.then(linked)),
+  ];
 }
 
-function flows(source, matching) {
+function flows({ dataset, split }, matching) {
   const answer = ask(
-    `query ($source: String) {
-      flowFrequencies(source: $source, first: ${SHOWN}) {
+    `query ($dataset: String, $split: String) {
+      flowFrequencies(source: $dataset, split: $split, first: ${SHOWN}) {
         tags { label count } arcs { label count } pairs { action ingredient count }
       }
     }`,
-    { source },
+    { dataset, split },
   ).then(({ flowFrequencies }) => flowFrequencies);
   const pair = ({ action, ingredient, count }) => ({
     label: `${action} ${ingredient}`,
     count,
-    href: matching(`( ~${ingredient} , @into , ~${action} )`),
+    href: matching(`( ~${JSON.stringify(ingredient)} , @into , ~${JSON.stringify(action)} )`),
   });
   return [
     chart(
@@ -124,11 +150,11 @@ function flows(source, matching) {
   ];
 }
 
-function attachments(dataset) {
-  const query = `query ($dataset: String) { attachmentTable(filter: {dataset: $dataset}) { label: preposition count } }`;
+function attachments({ dataset, split }) {
+  const query = `query ($filter: AttachmentFilter) { attachmentTable(filter: $filter) { label: preposition count } }`;
   return chart(
     "Commonest prepositions",
-    ask(query, { dataset }).then(({ attachmentTable }) =>
+    ask(query, { filter: { dataset, split } }).then(({ attachmentTable }) =>
       attachmentTable.filter(({ label }) => label).slice(0, SHOWN),
     ),
   );

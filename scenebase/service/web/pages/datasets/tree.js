@@ -6,23 +6,23 @@ import { number } from "../../core/format.js";
 import { remember } from "../../core/route.js";
 import { empty, later } from "../../core/states.js";
 
-const BRANCHES = `query ($dataset: String, $below: String!) {
-  synsetTree(dataset: $dataset, below: $below) { id gloss count total }
+const BRANCHES = `query ($dataset: String, $split: String, $below: String!) {
+  synsetTree(dataset: $dataset, split: $split, below: $below) { id gloss count total }
 }`;
 
 /** `open` lists the open synsets, and `matching` gives the address of a pattern's matches. */
-export function synsetTree(dataset, open, matching) {
+export function synsetTree({ dataset, split }, open, matching) {
   const opened = new Set((open ?? "physical_entity.n.01 object.n.01").split(" "));
 
   async function level(below) {
-    const { synsetTree: branches } = await ask(BRANCHES, { dataset, below });
-    return branches.length ? branches.map(branch) : empty("Its nodes have no synsets");
+    const { synsetTree: branches } = await ask(BRANCHES, { dataset, split, below });
+    return branches.length ? branches.map(branch) : empty("WordNet has no noun below this");
   }
 
   function branch({ id, gloss, count, total }) {
     const uses = h(
       "a.numeric",
-      { href: matching(`( ${id}+ )`), "aria-label": `${total} uses of ${id}` },
+      { href: matching(`( ~${id}+ )`), "aria-label": `${total} uses of ${id}` },
       number(total),
     );
     const row = [h("span", { title: gloss }, id), uses];
