@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from scenebase.loaders.ranking import ranking_of
-from scenebase.schema import Graph, ScenebaseError
+from scenebase.schema import Graph, Node, ScenebaseError
 from scenebase.scoring.profile import (
     Array,
     Counts,
@@ -45,7 +45,8 @@ class Detection(Profile):
         ours, theirs = as_graph(predicted), as_graph(gold[0])
         if ranking := ranking_of(ours):
             ours = ranking.graph(ranking.constrained)
-        our_names, their_names = scored_names(ours), scored_names(theirs)
+        their_names = scored_names(theirs)
+        our_names = _detected_names(ours, set(their_names))
         targets = self._targets(ours, theirs, our_names, their_names)
         if self.name == "predcls":
             our_names = [
@@ -131,6 +132,20 @@ class Detection(Profile):
         return targets
 
 
+def _detected_names(graph: Graph, gold: set[str]) -> list[str]:
+    """A "woman" who is also named "person" goes by the gold's word. A scene is no detection."""
+    return [
+        next((each for each in map(label_of, node.names) if each in gold), name)
+        if name and not _is_scene(node)
+        else ""
+        for node, name in zip(graph.nodes, scored_names(graph), strict=True)
+    ]
+
+
+def _is_scene(node: Node) -> bool:
+    return node.tag == "scene" and not node.boxes
+
+
 def _triplets(graph: Graph, names: list[str]) -> list[Triplet]:
     """Distinct triplets, by the product of their three scores, or else in the order given."""
     scores = [1.0 if node.score is None else node.score for node in graph.nodes]
@@ -149,7 +164,8 @@ def _facts(triplets: Sequence[Triplet] | set[Triplet], names: list[str]) -> list
 
 def _corners(graph: Graph, side: str) -> Array:
     """Each node's first box; a node without one gets an empty box, which overlaps nothing."""
-    if any(node.names for node in graph.nodes) and not any(node.boxes for node in graph.nodes):
+    named = [node for node in graph.nodes if node.names and not _is_scene(node)]
+    if named and not any(node.boxes for node in graph.nodes):
         raise ScenebaseError(
             f"The {side} graph has no boxes. Choose a profile that compares words, such as exact."
         )
