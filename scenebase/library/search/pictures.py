@@ -71,17 +71,18 @@ class PictureSearch:
 
     def seen(self, asked: Query | Example, exclude: str | None = None) -> list[Seen]:
         """What each index says of its photos."""
-        found = []
+        found, words = [], asked.words.keys() if isinstance(asked, Query) else ()
         for index, allowed in self._searched:
             if evidence := self._evidence(asked, index):
                 allowed = allowed & ~index.holding([exclude]) if exclude else allowed
-                found.append(Seen(index, evidence, allowed, index.described & self._with_words))
+                described = index.described & self._with_words
+                found.append(Seen(index, evidence, allowed, described, words))
         return found
 
     def explain(self, asked: Query | Example, hits: list[Hit], seen: list[Seen]) -> None:
         """Each hit is explained by its best photo, whose graph joins its document."""
         left = {hit.key: hit for hit in hits}
-        for index, (odds, _), _, described in seen:
+        for index, (odds, _), _, described, _ in seen:
             keys = [key for key in left if key in index.photos_of]
             selection = Filter(source=index.header.run, documents=keys)
             graphs = {(g.document, g.id): g for g in self._snapshot.graphs(selection)}

@@ -97,7 +97,7 @@ def probability(odds: Floats) -> Floats:
 
 def _least_cosine(words: int) -> float:
     """A longer text says more, and so lies closer to a photo that it fits."""
-    return float(np.interp(words, (1, 10), (0.048, 0.085)))
+    return float(np.interp(words, (1, 10), (0.052, 0.085)))
 
 
 @lru_cache(_TEXTS_KEPT)

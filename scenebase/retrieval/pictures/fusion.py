@@ -1,10 +1,11 @@
 """One ranking of captioned and bare photos, from their words and from what they show."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from scenebase.retrieval.index.analyzer import terms
 from scenebase.retrieval.index.arrays import Flags
 from scenebase.retrieval.pictures.evidence import Evidence
 from scenebase.retrieval.pictures.index import PictureIndex
@@ -17,6 +18,8 @@ _WORD_SHARE = 0.45
 _BEST_WORDS = 2.0
 """The log odds of the best document by words if it is a match, and less that if it is not."""
 _POOREST_WORDS = -10.0
+_NAMED = 3.0
+"""What a bare match gains if a word of the query is in the name of its file or folder."""
 _CONTRADICTED = 0.1
 """The ranking by words scores a document that has a denied thing below this."""
 _REFUTED = 0.2
@@ -30,6 +33,8 @@ class Seen(NamedTuple):
     evidence: Evidence
     allowed: Flags
     described: Flags
+    words: Collection[str]
+    """The terms of the query."""
 
 
 class _Place(NamedTuple):
@@ -53,7 +58,7 @@ def fuse(words: Ranking, seen: Sequence[Seen], count: int, documents: int) -> Ra
     pictured: set[str] = set()
     match_count = total = 0
 
-    for index, (odds, weakest), allowed, described in seen:
+    for index, (odds, weakest), allowed, described, asked in seen:
         fused = odds + described * _WORD_SHARE * (_POOREST_WORDS - odds)
         is_match = (odds > 0) & allowed
         for rank, key in enumerate(words.keys):
@@ -66,6 +71,8 @@ def fuse(words: Ranking, seen: Sequence[Seen], count: int, documents: int) -> Ra
                 if words.is_match[rank] and (described[photo] or weakest[photo] > _REFUTED):
                     if not is_match[photo] and rank >= WORD_DEPTH:
                         fused[photo] = _late(rank)
+                    elif rank < WORD_DEPTH and not described[photo] and _is_named(key, asked):
+                        fused[photo] = max(fused[photo], 0) + _NAMED
                     is_match[photo] = True
         for photo in _best(fused + 1e4 * is_match, allowed, index, count):
             key = index.header.documents[photo]
@@ -99,6 +106,10 @@ def _word_odds(words: Ranking) -> list[float]:
     top = max(words.log_odds[:WORD_DEPTH], default=0)
     odds = [max(best + each - top, _POOREST_WORDS) for each in words.log_odds]
     return odds[:WORD_DEPTH] + [_POOREST_WORDS] * (len(odds) - WORD_DEPTH)
+
+
+def _is_named(key: str, asked: Collection[str]) -> bool:
+    return any(word in asked for word in terms(key.partition(":")[2].replace("_", " ")))
 
 
 def _late(rank: int) -> float:
