@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from scenebase.library.base import LibraryBase
 from scenebase.library.graphs import as_graph
+from scenebase.library.search.api import Searching
 from scenebase.schema import Document, Graph, NotFound, Picture, ScenebaseError, Source, Text
 from scenebase.schema.document import column_name, content_id
 from scenebase.schema.graph import TextKind
@@ -35,7 +35,7 @@ def checked_fields(fields: Mapping[str, Any]) -> dict[str, Any]:
     return given
 
 
-class Editing(LibraryBase):
+class Editing(Searching):
     def store_text(
         self,
         document: str,
@@ -177,6 +177,5 @@ class Editing(LibraryBase):
     def sweep(self, seconds: float = float("inf")) -> int:
         """Remove deleted and replaced records for good, for about `seconds` at most."""
         removed = self.store.sweep(seconds)
-        if sweep_search := getattr(self, "_sweep_search", None):
-            sweep_search()
+        self._sweep_search()
         return removed

@@ -80,7 +80,7 @@ def _upgraded(table: Table, row: list[Any], body: bytes, pictures: PictureFolder
 def _upgraded_state(stored: str) -> State:
     old = json.loads(stored)
     old |= {"format": state.FORMAT, "store": old["id"], "last_write": old["last_work"]}
-    return msgspec.convert(old | {"last_removal": old["commit"]}, State)
+    return msgspec.convert(old | {"last_removal": old["commit"]}, State, str_keys=True)
 
 
 def _count_totals(reader: Reader, now: State) -> None:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar
 
 from scenebase.schema import Document, Graph, Lookup, NotFound, Source, Text
-from scenebase.schema.fields import FieldSummary, summarise
+from scenebase.schema.fields import FieldSummary, kind_rank, summarise
 from scenebase.schema.source import PictureFile
 from scenebase.store import elements
 from scenebase.store.batch import lookup_key
@@ -172,8 +173,10 @@ class Snapshot:
         returns = f"r.ordering.{ordering_name(selection.sort or '')}, {column}"
         rows = self._rows.select(DOCUMENTS, selection, returns, order="position")
         having = sorted(
-            (row for row in rows if row[0]), key=lambda row: row[0], reverse=selection.descending
+            (row for row in rows if row[0]), key=itemgetter(0), reverse=selection.descending
         )
+        # A stray "unknown" among numbers or dates comes after them in either direction.
+        having.sort(key=lambda row: kind_rank(row[0]))
         return [row[1] for row in having] + [row[1] for row in rows if not row[0]]
 
     def _past(

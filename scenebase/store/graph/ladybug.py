@@ -34,6 +34,7 @@ BULK_DOCUMENTS = 2000
 """A write of this many documents, and of a twentieth of the store, writes the graph as it ends."""
 _PATIENCE = 2 / 3
 """The share of a request's time for which it waits for the graph."""
+_NEEDS_OPENSSL = "Cypher on an embedded store needs OpenSSL 3: install libssl3, or openssl@3."
 _log = logging.getLogger(__name__)
 
 
@@ -51,10 +52,7 @@ def open_database(file: Path, *, read_only: bool, size: int, memory: int = 0, **
     from ladybug import Database, _backend
 
     if _backend.get_pybind_module() is None:
-        raise StoreError(
-            f"LadybugDB, which runs Cypher on an embedded store, cannot be loaded: "
-            f"{_backend._PYBIND_IMPORT_ERROR}. It needs OpenSSL 3 (libssl3, or openssl@3 on macOS)."
-        )
+        raise StoreError(explained(f"LadybugDB cannot be loaded: {_backend._PYBIND_IMPORT_ERROR}"))
     pool = int(os.environ.get("SCENEBASE_BUFFER_MB") or 0) << 20 or max(512 << 20, memory)
     if limit := _address_limit():
         pool = min(pool, limit // 8)
@@ -73,9 +71,11 @@ def _address_limit() -> int | None:
 
 def explained(problem: str) -> str:
     """What went wrong in LadybugDB, with its likely remedy."""
-    if "OpenSSL" in problem:
+    if problem.endswith(_NEEDS_OPENSSL):
         return problem
-    if "buffer pool" in problem:
+    if "libssl" in problem or "libcrypto" in problem:
+        remedy = _NEEDS_OPENSSL
+    elif "buffer pool" in problem:
         remedy = "Give it more memory with SCENEBASE_BUFFER_MB."
     elif (limit := _address_limit()) and not any(
         word in problem for word in ("space", "too large")
