@@ -94,14 +94,15 @@ def test_a_killed_delete_deletes_nothing_and_a_killed_sweep_harms_nothing(locati
 # The kernel kills this process when the index's file reaches 1,000 bytes.
 INDEX_VICTIM = """
 import resource, signal, sys, scenebase
-from scenebase.retrieval.index import Index
-save = Index.save
+from scenebase.retrieval.index import manager
+from scenebase.retrieval.index.saved import IndexFolder
+manager._MOST_REPLAYED, save = 0, IndexFolder.save
 def doomed(*arguments):
     signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
     save(*arguments)
-Index.save = doomed
+IndexFolder.save = doomed
 scenebase.open(sys.argv[1]).search("a cup")
 """
 
