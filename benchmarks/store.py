@@ -12,6 +12,7 @@ from benchmarks.table import Row
 from tests.engines import fresh_store, wipe
 
 _NEO4J_IMAGES = 10_000
+_RUN = "import ladybug as l, sys; l.Connection(l.Database(sys.argv[1])).execute(sys.argv[2])"
 _READ_ONE = "import scenebase, sys; scenebase.open(sys.argv[1]).document('vg:777').graphs[0]"
 
 
@@ -32,8 +33,21 @@ def embedded(folder: Path, images: int) -> Iterator[Row]:
     yield Row(task, "s", ours.seconds, other, theirs.seconds)
     yield Row(task, "s", ours.seconds, f"{other}, collector off", tuned.seconds)
     yield Row(task, "peak MB", ours.megabytes, other, theirs.megabytes)
+    yield from against_copy(store, ours)
     one = measure.python("-c", _READ_ONE, store)
     yield Row("start, open and read one graph", "s", one.seconds, other, theirs.seconds)
+
+
+def against_copy(store: Path, load: measure.Cost) -> Iterator[Row]:
+    """LadybugDB's own export and import give the ready tables, and a bare COPY of each."""
+    tables, graph = store.with_name("tables"), store / "graph.lbug"
+    measure.python("-c", _RUN, graph, f"EXPORT DATABASE '{tables}'")
+    bare = measure.python("-c", _RUN, store.with_name("bare.lbug"), f"IMPORT DATABASE '{tables}'")
+    graph.unlink()
+    ours = measure.command("cypher", "RETURN 1", "--store", store)
+    other = "COPY of ready tables"
+    for task, cost in (("the whole load", load), ("its graph, from stored records", ours)):
+        yield Row(task, "processor s", cost.processor_seconds, other, bare.processor_seconds)
 
 
 def server(corpus: Path, images: int) -> Iterator[Row]:

@@ -101,6 +101,11 @@ def order_key(held: Any) -> str:
     return _TEXT + text[:_ORDERED_CHARACTERS].casefold().replace("\0", "")
 
 
+def kind_rank(key: str) -> str:
+    """Of an order key: numbers, then dates, then text."""
+    return key[0]
+
+
 def _number_key(number: float) -> str:
     """A double's bits, flipped so that they sort as the numbers do."""
     bits = int.from_bytes(struct.pack(">d", number + 0.0))

@@ -18,7 +18,7 @@ from typing import TypeVar
 
 import filelock
 
-from scenebase.store import state
+from scenebase.store import state, totals
 from scenebase.store.engines import sqlite
 from scenebase.store.engines.base import Rows, StoreError, Transaction
 from scenebase.store.engines.presence import Presence
@@ -76,6 +76,12 @@ class EmbeddedEngine:
         return EmbeddedGraph(self)
 
     def open(self, *, accept_loss: bool = False) -> None:
+        is_old = os.access(self.folder / FORMAT_1_BODIES, os.F_OK)
+        self._open(accept_loss)
+        if is_old and not self.read_only:
+            self.graph.after_write(None, totals.documents(state.current(self).totals))
+
+    def _open(self, accept_loss: bool) -> None:
         with self._failures():
             if not self.folder.exists():
                 self.folder.mkdir(parents=True, exist_ok=True)

@@ -164,8 +164,9 @@ class Neo4jEngine:
                 sent.clear()
             result, changed = job(transaction, stored)
             transaction.run(_SAVE, json=changed, receipt=receipt)
-            check_deadline()
+            # In this order, a caller that gives up before `sent` is filled knows of no commit.
             sent.append((result, version))
+            check_deadline()
             return result
 
         with self._failures():

@@ -71,7 +71,7 @@ class Neo4jGraph:
     def query(self, cypher: str, parameters: Mapping[str, Any]) -> tuple[list[str], Rows]:
         try:
             names, rows = self._engine.fetch(cypher, parameters)
-        except TypeError as error:
+        except (TypeError, ValueError, OverflowError) as error:
             raise ScenebaseError(f"A parameter cannot be sent: {error}.") from error
         except (DriverError, Neo4jError) as error:
             explained = self._engine.explained(error)
