@@ -14,6 +14,8 @@ class Cost(NamedTuple):
     seconds: float
     megabytes: float
     output: str
+    processor_seconds: float
+    """With those of its child processes."""
 
 
 def python(*arguments: object) -> Cost:
@@ -25,7 +27,8 @@ def python(*arguments: object) -> Cost:
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise RuntimeError(f"{command} failed")
-    return Cost(time.perf_counter() - started, usage.ru_maxrss / 1024, output)
+    seconds, used = time.perf_counter() - started, usage.ru_utime + usage.ru_stime
+    return Cost(seconds, usage.ru_maxrss / 1024, output, used)
 
 
 def command(*arguments: object) -> Cost:
