@@ -1,8 +1,14 @@
+from contextlib import suppress
+
 import networkx as nx
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import scenebase
+from scenebase.retrieval.index.analyzer import UnusableQuery
 from scenebase.schema import (
+    Attribute,
     Box,
     Document,
     Edge,
@@ -289,3 +295,44 @@ def test_a_run_counts_for_the_bare_photos_of_its_dataset(library):
         work.put_source(Source("detector", "run", dataset="bare"))
         work.put([Document("s:1", graphs=[Graph([Node(["zebra"])], source="detector")])])
     assert ids(library.search("zebra")) == ids(library.search("zebra", dataset="bare")) == ["1"]
+
+
+NAMES = st.sampled_from(["dog", "Dogs", "red car", "on", "not on", "without", "two", "", "é", "?"])
+ODD_NODES = st.builds(
+    Node,
+    st.lists(NAMES, max_size=2),
+    attributes=st.lists(st.builds(Attribute, NAMES), max_size=2),
+    count=st.none() | st.integers(-1, 300),
+    negated=st.booleans(),
+)
+
+
+@st.composite
+def odd_graphs(draw):
+    nodes = draw(st.lists(ODD_NODES, max_size=4))
+    ends = st.sampled_from(range(len(nodes)))
+    return Graph(
+        nodes, draw(st.lists(st.builds(Edge, ends, NAMES, ends), max_size=4)) if nodes else []
+    )
+
+
+@pytest.fixture(scope="module")
+def emptied(tmp_path_factory):
+    with scenebase.open(tmp_path_factory.mktemp("emptied")) as library:
+        yield library
+
+
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(
+    odd_graphs(), odd_graphs(), st.lists(NAMES | st.sampled_from(["no", "a", "-dog"]), max_size=5)
+)
+def test_any_graph_is_indexed_and_any_query_explained(emptied, stored, asked, words):
+    put(emptied, [Document("s:1", graphs=[stored])])
+    for query in ({"graph": asked}, {"graph": stored}, {"text": " ".join(words)}):
+        with suppress(UnusableQuery):
+            found = emptied.search(**query)
+            for hit in found:
+                assert sorted(hit.matched + hit.missed) == sorted(found.tuples)
+                assert hit.is_match or hit.missed
+            if found.pattern:
+                emptied.match(found.pattern)

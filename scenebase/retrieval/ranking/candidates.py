@@ -22,6 +22,8 @@ _WORDS_KEPT = 200
 _SAMPLING = 16
 # Documents that may hold the whole query come first, and those that hold what it denies last.
 _POSSIBLE, _CONTRADICTED = np.float32(2**20), np.float32(2**-20)
+_LEAST_SCORE = 0.03
+"""Before those factors, scores lie between this and `_POSSIBLE` times as much."""
 
 
 class Candidates:
@@ -51,7 +53,7 @@ class Candidates:
 
     def sample_possible(self, count: int) -> Array:
         """Evenly spread among the `possible`."""
-        rows = np.flatnonzero(self._scores > _POSSIBLE / 16)
+        rows = np.flatnonzero(self._scores > _POSSIBLE * _LEAST_SCORE)
         return rows[:: -(-len(rows) // count)]
 
     def pair_scores(self, rows: Array) -> Floats:
@@ -59,7 +61,7 @@ class Candidates:
         return scores
 
     def contradicted(self, rows: Array) -> Flags:
-        return np.less(self._scores[rows], np.sqrt(_CONTRADICTED)).astype(bool)
+        return self._scores[rows] < _LEAST_SCORE
 
     def _weighted_words(self) -> tuple[list[tuple[Word, np.uint8]], np.float32]:
         """The most telling words with whole weights, and what a point of their sum is worth."""
@@ -115,10 +117,10 @@ class Candidates:
             return
         possible = scores > 0
         for thing in query.absent:
-            holders = impacts.convincing(thing.head)
+            holders = impacts.convincing(thing.head) & possible
             if thing.modifier:
                 holders &= self._paired(segment, thing.modifier, thing.head)
-            np.multiply(scores, _CONTRADICTED, out=scores, where=holders)
+            scores[holders] *= _CONTRADICTED
             possible &= ~holders
         rows = self._possible(segment, impacts, possible)
         scores[rows] *= _POSSIBLE
@@ -169,7 +171,7 @@ class Candidates:
         rows = np.sort(rows)
         cosines = self._collection.index.topics(rows).astype(np.float32) @ self._similarity.topic
         scores = self._scores[rows]
-        tiers = np.rint(np.log(scores / 16) / np.log(_POSSIBLE))
+        tiers = np.floor(np.log(scores / _LEAST_SCORE) / np.log(_POSSIBLE))
         plain = scores / _POSSIBLE**tiers * self._unit
         order = np.argsort(
             -(100.0 * tiers + plain + cosines * (_TOPIC_WEIGHT / TOPIC_SCALE)), kind="stable"
