@@ -178,6 +178,11 @@ class Searcher:
         from scenebase.library.search.pictures import ANY_PICTURE, look_at_example
 
         if like is None:
+            if not self._pictures:
+                raise ScenebaseError(
+                    "A search by picture needs photos that have been looked at, and there are "
+                    "none here. Load them with --vision."
+                )
             graph, example = look_at_example(image)
             return make_query(graph, example=True), example
         try:
