@@ -122,18 +122,24 @@ class Columns:
     def holds_something(self) -> bool:
         return bool(self.image or self._sure_images or self.texts or self.graph)
 
+    def identifier(self, row: Row) -> str:
+        cell = _cleaned(row[self.id[0]])
+        if isinstance(cell, dict | list | bytes):
+            raise BadRecord("the id is not a number or a string")
+        return whole_id("" if cell is None else str(cell))
+
     def entry(self, row: Row) -> Entry:
         row = {name: _cleaned(cell) for name, cell in row.items()}
         cells = len(row)
-        identifier = row.pop(self.id[0], None) if self.id else None
-        if isinstance(identifier, dict | list | bytes):
-            raise BadRecord("the id is not a number or a string")
+        identifier = self.identifier(row) if self.id else None
+        if self.id:
+            del row[self.id[0]]
         graph = row.pop(self.graph[0], None) if self.graph else None
         split = _string(row.pop(self.split[0], None), "split") if self.split else ""
         if self.language:
             row["language"] = row.pop(self.language[0], None)
         return Entry(
-            whole_id("" if identifier is None else str(identifier)) if self.id else None,
+            identifier,
             self._image(row),
             [text for name in self.texts for text in _texts(row.pop(name, None))],
             None if graph is None else _string(graph, "graph"),
@@ -197,6 +203,8 @@ def _string(cell: Any, role: str) -> str:
 
 def _texts(cell: Any) -> list[str]:
     """A cell holds a text, or a list of texts or of records that have one."""
+    if isinstance(cell, str) and not cell.startswith(("[", "{")):
+        return [cell] if cell and cell not in _NOTHING else []
     cell = _literal(cell)
     texts = []
     for item in cell if isinstance(cell, list) else [cell]:

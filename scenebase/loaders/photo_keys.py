@@ -99,7 +99,11 @@ def labelled_photo(
     PhotoKeys.of(context).labelled.add(picture_file.path)
     picture, _ = examined(picture_file, context)
     document.pictures = [picture] if picture else []
-    graph = Graph(source=next(iter(document.datasets)))
+    # A folder may hold the same boxes in several formats, each rounded in its own way.
+    first = next(name for name in ("coco", *_BOX_FORMATS, context.format) if name in context.files)
+    graph = Graph(
+        source=next(iter(document.datasets)), id=context.format * (first != context.format)
+    )
     document.graphs = [graph]
     return Part(document, labels, by_picture=True), graph, picture
 

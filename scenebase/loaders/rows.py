@@ -18,7 +18,8 @@ _ROUGHLY = str.maketrans("\t", ",", '"')
 
 def whole_id(cell: str) -> str:
     """An id without the ".0" that a data frame gives whole numbers."""
-    return re.sub(r"^([0-9]+)\.0$", r"\1", cell.strip())
+    cell = cell.strip()
+    return cell[:-2] if cell.endswith(".0") and cell[:-2].isdecimal() else cell
 
 
 def find_header(lines: Iterable[str], fits: HeaderTest) -> tuple[int, str, list[str]] | None:

@@ -8,7 +8,7 @@ import pytest
 import scenebase
 from scenebase import ScenebaseError, format_graph
 from scenebase.library.ownership import ledger
-from tests.loaders.helpers import photo, put, scene
+from tests.loaders.helpers import photo, put, scene, thing
 from tests.samples import everything
 
 FACTUAL = "image_id,region_id,caption,scene_graph\n1,7,a dog,( {} )\n"
@@ -69,7 +69,12 @@ CONTRADICTIONS = {
     "graph lines": ("a/train.txt", "( dog )\n", "b/train.txt", "( cat )\n"),
     "recipes": ("a.json", [recipe("Boil.")], "b.json", [recipe("Fry.")]),
     "detections": ("a.jsonl", boxes("dog"), "b.jsonl", boxes("cat")),
-    "scene graphs": ("a.json", [scene(1)], "b.json", [scene(1) | {"relationships": []}]),
+    "scene graphs": (
+        "a.json",
+        [scene(1)],
+        "b.json",
+        [scene(1) | {"objects": [thing(5, "cat")], "relationships": []}],
+    ),
     "coco layouts": ("a.json", coco("a.jpg", "a pier"), "b.json", coco("b.jpg", "a tram")),
 }
 

@@ -92,3 +92,8 @@ def test_vocs_lists_give_splits_and_its_masks_are_no_photos(tmp_path):
     photo(tmp_path / "set/SegmentationClass/a.png")
     files = {"Annotations/a.xml": VOC, "ImageSets/Main/val.txt": "a\n"}
     assert only(folder_of(tmp_path, files)).datasets == {"set": "val"}
+
+
+def test_the_same_boxes_in_two_formats_are_two_graphs(tmp_path):
+    document = only(folder_of(tmp_path, LAYOUTS["yolo"] | LAYOUTS["voc"]))
+    assert [graph.id for graph in document.graphs] == ["", "pascal-voc"]

@@ -12,7 +12,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from scenebase.loaders.keys import COLLECTIONS
-from scenebase.schema import Document, Graph, Picture, Text
+from scenebase.schema import Document, Graph, Picture, Text, normalise
 from scenebase.schema.fields import field_text
 from scenebase.schema.labels import MENTIONS
 from scenebase.schema.merging import split_parts
@@ -72,12 +72,24 @@ def in_corpus(key: str) -> bool:
 
 def agree(claim: str, stored: Any, given: Any, key: str) -> bool:
     if isinstance(given, Text):
-        return bool(stored.content == given.content)
+        # A corpus's files differ in the case and spacing of one phrase.
+        same = stored.content == given.content
+        return same or (in_corpus(key) and normalise(stored.content) == normalise(given.content))
     if isinstance(given, Graph):
         return _facts(stored, part_of(claim)) == _facts(given, part_of(claim))
     if isinstance(given, Picture):
         return same_picture(stored, given, key) is not False
     return field_text(stored) == field_text(given)
+
+
+def are_versions(stored: Graph, given: Graph) -> bool:
+    """Whether two graphs have an object or a relationship in common, by its id and name."""
+    old, new = (
+        {(node.id, node.name) for node in graph.nodes if node.id is not None}
+        | {(edge.id, edge.label) for edge in graph.edges if edge.id is not None}
+        for graph in (stored, given)
+    )
+    return not (old and new and old.isdisjoint(new))
 
 
 def _facts(graph: Graph, part: str) -> object:
@@ -95,9 +107,7 @@ def same_picture(stored: Picture, given: Picture, key: str) -> bool | None:
     if stored.path and given.path:
         return _same_file(stored, given) or _both_numbered(stored.path, given.path, key)
     if stored.url and given.url:
-        # COCO and Flickr give one photo several addresses.
-        mirrored = in_corpus(key) and not key.startswith("vg:")
-        return stored.url == given.url or mirrored or _both_numbered(stored.url, given.url, key)
+        return stored.url == given.url or (in_corpus(key) and _mirrored(stored, given, key))
     return None
 
 
@@ -114,6 +124,14 @@ def _same_file(stored: Picture, given: Picture) -> bool:
     name = _name(new)
     sizes = {(each.width, each.height) for each in (stored, given) if each.width}
     return name == _name(old) and len(sizes) < 2 and (exists(given) or bool(_DIGEST.match(name)))
+
+
+def _mirrored(stored: Picture, given: Picture, key: str) -> bool:
+    """A corpus gives one photo several addresses. Only Visual Genome's layout has no other sign
+    of whether a file is the corpus's."""
+    old, new = stored.url or "", given.url or ""
+    same_host = old.split("/")[2:3] == new.split("/")[2:3]
+    return not key.startswith("vg:") or same_host or _both_numbered(old, new, key)
 
 
 def _both_numbered(old: str, new: str, key: str) -> bool:

@@ -198,6 +198,11 @@ class OwnershipRule:
                 given.origin = stored.origin
             return True
         owners = self._owners(statement, claim, held)
+        if claims.part_of(claim) and claims.in_corpus(key) and claims.are_versions(stored, given):
+            # A folder of Visual Genome may hold several of its versions. The later counts.
+            owners = [
+                (book, file) for book, file in owners if file not in book.claimed.get(key, ())
+            ]
         if claim[0] == FIELD and claim[1:] in statement.part.default_fields and owners:
             del document.fields[claim[1:]]
             return False
@@ -283,7 +288,9 @@ class OwnershipRule:
             remedies.append(f"To join them, say --dataset {statement.dataset}")
         if what == "another graph":
             remedies.append("If these graphs are predictions, say --run NAME")
-        if not in_this_load:
+        if in_this_load:
+            remedies.append("To let one prevail, load it after the other with --replace")
+        else:
             remedies.append("To replace what is stored, say --replace")
         problem = f"{key} is also in {other}, and here it has {what}"
         raise InputError(part.file, None, problem, ". ".join([*remedies, "Nothing was loaded."]))

@@ -90,12 +90,20 @@ class _Table:
 
     def survey(self) -> None:
         """A first pass finds where each document ends, so that it can be yielded whole."""
-        for _, entry in self._entries():
-            if isinstance(entry, Exception):
+        for _, row in self._rows():
+            if isinstance(row, Exception):
+                continue
+            columns = self._columns_of(row)
+            try:
+                if columns.id:
+                    self.rows_left[columns.identifier(row)] += 1
+                    continue
+                entry = self._with_download(columns.entry(row))
+            except BadRecord:
                 continue
             identifier = _identifier(entry)
             self.rows_left[identifier] += 1
-            if entry.id is None and entry.image and self.rows_left[identifier] == 1:
+            if entry.image and self.rows_left[identifier] == 1:
                 if isinstance(entry.image, dict):
                     self.ids.add(
                         self.dataset, _embedded_name(entry.image) or identifier, identifier
@@ -132,6 +140,8 @@ class _Table:
                     part = drafts.pop(identifier).finished()
                     part.by_position = by_position
                     yield part
+        # These waited for rows that were skipped.
+        yield from (draft.finished() for draft in drafts.values())
         self._advise()
         if file.path not in context.report.incomplete:
             context.report.origins.setdefault(self.dataset, set()).add(file.relative)
@@ -180,19 +190,23 @@ class _Table:
         found = locate(name, self.file, self.context, entry.split or self.split)
         return found.path if found else self.file.beside(name.replace("\\", "/"))
 
-    def _entries(self) -> Iterator[tuple[str, Entry | Exception]]:
-        for place, row in containers.rows_of(self.file, self._fits):
-            if isinstance(row, Exception):
-                yield place, row
-                continue
+    def _rows(self) -> containers.Rows:
+        return containers.rows_of(self.file, self._fits)
+
+    def _columns_of(self, row: Row) -> Columns:
+        if "comment_number" in row:
             _mend_kaggle_row(row)
-            names = tuple(row)
-            if names not in self.layouts:
-                self.layouts[names] = Columns(names, self._chosen)
+        if (names := tuple(row)) not in self.layouts:
+            self.layouts[names] = Columns(names, self._chosen)
+        return self.layouts[names]
+
+    def _entries(self) -> Iterator[tuple[str, Entry | Exception]]:
+        for place, row in self._rows():
             try:
-                yield place, self._with_download(self.layouts[names].entry(row))
+                entry = row if isinstance(row, Exception) else self._columns_of(row).entry(row)
             except BadRecord as error:
-                yield place, error
+                entry = error
+            yield place, entry if isinstance(entry, Exception) else self._with_download(entry)
 
     def _with_download(self, entry: Entry) -> Entry:
         """img2dataset saves the picture at a row's URL under the row's `key`."""
