@@ -16,6 +16,7 @@ VIEWS = {
     "search.jpg": ("search?q=a+person+in+an+orange+spacesuit+near+a+white+rocket", 610, None),
     "document.jpg": ("document?key=examples:coffee", 720, ".node:has(text:text-is('spoon'))"),
     "recipe.jpg": ("document?key=recipe:tomato-omelette", 940, ".node:has(text:text-is('fry'))"),
+    "editor.jpg": ("annotate?document=examples:coffee", 860, ".box:has-text('spoon')"),
     "run.png": ("run?name=parsed", 860, None),
 }
 
@@ -28,6 +29,7 @@ def main():
         library.predict("examples", run="parsed")
         with served(library) as address, chromium() as browser:
             page = browser.new_page(device_scale_factor=1.25)
+            page.add_init_script("localStorage.setItem('scenebase annotator', 'first')")
             for name, (view, height, clicked) in VIEWS.items():
                 page.set_viewport_size({"width": 1280, "height": height})
                 page.goto(f"{address}#/{view}")

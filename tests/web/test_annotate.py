@@ -186,6 +186,9 @@ def test_each_annotator_starts_from_the_parse_and_may_start_again(visit, store):
     start_from(page, "annotations · early")
     expect_nodes(page, ["dog", "sofa", "ball"])
     expect(page.get_by_role("status")).to_have_text("Unsaved changes")
+    page.get_by_role("link", name="Open it").click()
+    expect(page.get_by_text("unsaved work on “a dog on a sofa”")).to_be_visible()
+    expect_nodes(page, [])
 
 
 def test_a_bare_photo_offers_a_look_and_then_the_photo_s_graph(editor, store):

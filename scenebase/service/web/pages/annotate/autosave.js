@@ -2,7 +2,18 @@
 
 import { randomId } from "./draft.js";
 
+const PREFIX = "scenebase draft ";
 const NONE = "none";
+
+/** The other things of a target's document of which its annotator has unsaved work. */
+export function otherTargets(target) {
+  const keys = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX));
+  const written = new Set(keys.map((key) => key.slice(PREFIX.length, key.lastIndexOf("}") + 1)));
+  written.delete(JSON.stringify(target));
+  return [...written]
+    .map((each) => JSON.parse(each))
+    .filter((each) => each.document === target.document && each.annotator === target.annotator);
+}
 
 export class Autosave {
   /** Whether the storage was too full for the latest write. */
@@ -12,7 +23,7 @@ export class Autosave {
   #known = new WeakMap();
 
   constructor(target) {
-    this.#prefix = `scenebase draft ${JSON.stringify(target)}`;
+    this.#prefix = PREFIX + JSON.stringify(target);
   }
 
   /** Each has a `graph`, its `branch` and a `time`. The latest comes first. */

@@ -1,12 +1,13 @@
 // The editor: pictures and texts, the graph's drawing, and forms for what is chosen.
 
 import { ApiError } from "../../core/api.js";
-import { button, field, h, heading, panel } from "../../core/dom.js";
+import { button, field, h, heading, notice, panel } from "../../core/dom.js";
 import { href } from "../../core/route.js";
 import { session } from "../../core/session.js";
 import { problem } from "../../core/states.js";
 import { lookOffer, openDocument } from "../../parts/sources.js";
 import { spotlight } from "../../parts/spotlight.js";
+import { otherTargets } from "./autosave.js";
 import { StartChooser, takeAskedStart } from "./chooser.js";
 import { Draft, branchFrom } from "./draft.js";
 import { attachmentsForm, boxForm, nodeForm } from "./inspector.js";
@@ -26,14 +27,17 @@ export async function editorPage(params, annotator, rename, signal) {
   const usual = usualStart(starts, params.graph);
   const stored = await storedSteps(target, present);
   const saved = stored.find(({ branch }) => branch.key === params.graph) ?? stored[0];
-  if (!saved && !usual) throw new ApiError(`${document.key} no longer has that text.`);
-  // What the parser refuses can still be annotated, from nothing.
+  // Without its start the editor still opens, since the browser may hold unsaved work.
   let refusal;
   const fromNothing = (error) => {
     refusal = problem(error);
     return blankGraph(kind);
   };
-  const graph = saved?.graph ?? (await openStart(usual, present).catch(fromNothing));
+  const start = async () => {
+    if (!usual) throw new ApiError(`${document.key} no longer has that text.`);
+    return openStart(usual, present);
+  };
+  const graph = saved?.graph ?? (await start().catch(fromNothing));
 
   const draft = new Draft(saved ?? { graph, branch: branchFrom(graph, { texts: present }) });
   const saver = new Saver(target, draft, present, signal);
@@ -61,9 +65,19 @@ export async function editorPage(params, annotator, rename, signal) {
     lookOffer(document),
     chooser.notice,
     saver.offers,
+    otherTargets(target).map((other) => otherWork(document, other)),
     workspace(document, target, draft, save, signal),
     saveBar(saver, save),
   ];
+}
+
+function otherWork(document, { kind, text }) {
+  const words = document.texts.find(({ ref }) => ref === text)?.content.slice(0, 80) ?? text;
+  const address = href("annotate", { document: document.key, text, kind });
+  return notice(
+    `You also have unsaved work on ${text ? `“${words}”` : `the whole ${document.kind}`}.`,
+    h("a.button", { href: address }, "Open it"),
+  );
 }
 
 function workspace(document, { kind, text }, draft, save, signal) {

@@ -18,6 +18,7 @@ export function subjectOf(document, params, annotator) {
   const usual =
     !params.graph &&
     !params.text &&
+    !params.kind &&
     (listed.find((each) => isOwn(each, annotator)) ??
       document.graphs.find(({ source }) => source !== ANNOTATIONS) ??
       document.graphs.find(({ isEarlier }) => !isEarlier));
