@@ -21,9 +21,9 @@ from scenebase.service.workers import Workload
 _READS = {
     *("__typename", "__schema", "__type", "info", "job", "jobs", "unfinishedRuns", "parsers"),
     *("document", "text", "graph", "dataset", "run", "annotations", "annotators", "profiles"),
-    *("documents", "texts", "graphs", "nodes", "edges", "datasets", "runs"),
+    *("documents", "texts", "graphs", "nodes", "edges", "datasets", "runs", "annotatorPairs"),
 }
-_SEARCHES = {"search", "synsets", "synset", "fields", "unseenPhotos"}
+_SEARCHES = {"search", "synsets", "synset", "fields", "unseenPhotos", "drawing", "overlay"}
 # This runs on the event loop, where a long document would keep every client waiting.
 _LONGEST_READ = 10_000
 
