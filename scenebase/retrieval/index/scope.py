@@ -87,7 +87,7 @@ class Coverage:
 
     def lacks_description(self, document: Document) -> bool:
         """Whether one of its datasets says nothing of it, so that runs' graphs count there."""
-        described = {text.dataset for text in document.texts}
+        described = {text.dataset for text in document.texts if document.kind != "recipe"}
         described.update(graph.source for graph in document.graphs if _describes(graph))
         return not described or not described.issuperset(document.datasets)
 
@@ -95,6 +95,9 @@ class Coverage:
         self, document: Document, graphs: list[Graph], dataset: str | None, has_texts: bool
     ) -> list[Graph]:
         own = [g for g in graphs if g.source not in self.runs and dataset in (None, g.source)]
+        if document.kind == "recipe":
+            # A predicted flow graph says more than the scene parser makes of the steps.
+            graphs, has_texts = [graph for graph in graphs if graph.kind == "flow"], False
         if own or has_texts or dataset and dataset not in document.datasets:
             return own
         return [
