@@ -44,7 +44,12 @@ class Looking(Runs):
         """For these datasets, or for all, the photos that have no text or graph to be found by."""
         snapshot = self.snapshot()
         names = datasets or [each.name for each in snapshot.sources() if each.role == "dataset"]
-        counts = ((name, _count_unseen(snapshot, name)) for name in names)
+        # Every view of the search page asks, so the counts are kept until the next commit.
+        commit, known = self._shared.get("unseen", (None, {}))
+        known = known if commit == snapshot.commit else {}
+        known = known | {name: _count_unseen(snapshot, name) for name in names if name not in known}
+        self._shared["unseen"] = snapshot.commit, known
+        counts = ((name, known[name]) for name in names)
         return [UnseenPhotos(name, n, vision_run(snapshot, name)) for name, n in counts if n]
 
 

@@ -6,11 +6,11 @@ import numpy as np
 from PIL import Image
 
 from scenebase.pretrained.model import PretrainedModel
-from scenebase.vision.embedder import REMEDY
 from scenebase.vision.geometry import Floats
 
 DEFAULT_DETECTOR = "facebook/detr-resnet-50"
 
+_REMEDY = "set SCENEBASE_DETECTOR to a folder with its files"
 _PIXELS = 360_000
 _STRIDE = 32
 _LONGEST_SIDE = 1344
@@ -26,7 +26,7 @@ class Queries(NamedTuple):
 
 class Detector:
     def __init__(self, name: str = DEFAULT_DETECTOR, *, quantised: bool = True) -> None:
-        self.model = PretrainedModel(name, "detr", REMEDY)
+        self.model = PretrainedModel(name, "detr", _REMEDY)
         self._session = self.model.session("detector", quantised=quantised)
         labels = self.model.config["id2label"]
         self.classes = [labels.get(str(at), "N/A") for at in range(max(map(int, labels)) + 1)]
