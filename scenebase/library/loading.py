@@ -20,6 +20,7 @@ from scenebase.library.runs import claim_run
 from scenebase.loaders import LoadReport, ReadOptions
 from scenebase.loaders.containers import is_table_in_memory
 from scenebase.loaders.format import Part
+from scenebase.loaders.photos import has_picture_suffix
 from scenebase.schema import Document, Lookup, ScenebaseError, Source
 from scenebase.schema.checks import check_name
 from scenebase.schema.source import PictureFile
@@ -219,7 +220,12 @@ class _DatasetLoad:
 
 def _refuse_namesake(earlier: Source, paths: list[str]) -> None:
     """Two folders' `captions.csv` get one name for their dataset without anyone meaning it."""
-    if not any(is_below(a, b) or is_below(b, a) for a in paths for b in earlier.paths):
+    # A photo that is given by itself names the dataset after its folder.
+    now, before = (
+        {str(Path(path).parent) if has_picture_suffix(path) else path for path in each}
+        for each in (paths, earlier.paths)
+    )
+    if not any(is_below(a, b) or is_below(b, a) for a in now for b in before):
         for other in filter(os.path.exists, earlier.paths):
             raise ScenebaseError(
                 f"{paths[0]}: the dataset {earlier.name} was loaded from another place, {other}. "

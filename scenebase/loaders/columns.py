@@ -119,6 +119,10 @@ class Columns:
         held |= {"graphs": self.graph, "boxes": self.box or self.objects}
         return [kind for kind, columns in held.items() if columns]
 
+    def hangs_on_a_vague_name(self) -> bool:
+        """Whether only a column like `name` or `path` could say what its rows are about."""
+        return bool(self.other_images) and not (self.id or self._sure_images)
+
     def holds_something(self) -> bool:
         return bool(self.image or self._sure_images or self.texts or self.graph)
 

@@ -1,12 +1,13 @@
 """Whether a file is a user's table, and by which test its header is found."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
 
 from scenebase.loaders import containers
 from scenebase.loaders.columns import REMEDY, Columns, is_usual
-from scenebase.loaders.files import InputFile
+from scenebase.loaders.files import PICTURE_SUFFIXES, InputFile
 from scenebase.loaders.format import Head
 from scenebase.loaders.photos import has_picture_suffix
 from scenebase.loaders.rows import HeaderTest, find_header
@@ -17,6 +18,7 @@ from scenebase.schema.document import column_name
 _DELIMITED = (".csv", ".tsv")
 _SUFFIXES = (*_DELIMITED, ".json", ".ndjson")
 """How the suffixes of tables start: `.tsv000` and `.jsonlines` occur."""
+_PICTURES = re.compile("|".join(["https?://", *map(re.escape, PICTURE_SUFFIXES)]), re.IGNORECASE)
 _COLUMNS_SHOWN = 30
 _MOST_COLUMNS = 500
 
@@ -39,7 +41,12 @@ def header_test(
         return bool(columns_of(names).chosen)
 
     def has_two(names: list[str]) -> bool:
-        return len((columns := columns_of(names)).kinds()) >= 2 and columns.holds_something()
+        columns = columns_of(names)
+        if columns.hangs_on_a_vague_name() and not (
+            meant or binary or _PICTURES.search(Head(file).text)
+        ):
+            return False
+        return len(columns.kinds()) >= 2 and columns.holds_something()
 
     def has_one(names: list[str]) -> bool:
         columns = columns_of(names)

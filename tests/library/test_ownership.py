@@ -274,3 +274,24 @@ def test_frames_and_arrow_tables_load_like_files(embedded):
     for wrong, message in ((frames["b"], "dataset="), ({"id": [1]}, "A dict cannot")):
         with pytest.raises(ScenebaseError, match=message):
             embedded.load(wrong)
+
+
+def test_another_dataset_does_not_hide_that_a_corpus_key_is_taken(embedded, tmp_path):
+    def image(width):
+        return [{"image_id": 1, "url": "", "width": width, "height": 600}]
+
+    for name, first, same, other in [
+        ("a", [recipe("Boil the leek.")], [recipe("Boil the leek .")], [recipe("Fry an egg.")]),
+        ("b", image(800), image(801), image(600)),
+    ]:
+        embedded.load(put(tmp_path / f"{name}.json", first))
+        embedded.load(put(tmp_path / f"{name}-same.json", same), dataset="same")
+        with pytest.raises(ScenebaseError, match=f"other.json.*{name}.json.*another id"):
+            embedded.load(put(tmp_path / "other.json", other), dataset="mine")
+
+
+def test_photos_of_one_folder_can_be_loaded_one_by_one(embedded, tmp_path):
+    for name in ("a", "b"):
+        embedded.load(photo(tmp_path / f"trip/{name}.jpg"))
+    embedded.load(tmp_path / "trip")
+    assert [each.key for each in embedded.documents()] == ["trip:a", "trip:b"]

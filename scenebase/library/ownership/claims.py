@@ -25,6 +25,8 @@ POSITION = "#"
 SHARED = (PICTURE, FIELD, DEFAULT_FIELD)
 """These belong to the document, and the others to one of its datasets."""
 
+_SHAPE_TOLERANCE = 1.05
+_LEAST_OVERLAP = 0.8
 _PART = "\t"
 _DIGEST = re.compile(r"[0-9a-f]{32}\.\w+")
 
@@ -109,6 +111,33 @@ def same_picture(stored: Picture, given: Picture, key: str) -> bool | None:
     if stored.url and given.url:
         return stored.url == given.url or (in_corpus(key) and _mirrored(stored, given, key))
     return None
+
+
+def other_shape(stored: list[Picture], given: list[Picture]) -> bool:
+    """Whether a file states a size that is no scaling of the stored one, even turned."""
+    shapes = [
+        max(each.width, each.height) / min(each.width, each.height)
+        for each in (*stored[:1], *(picture for picture in given[:1] if not picture.path))
+        if each.width and each.height and each.step is None
+    ]
+    return len(shapes) == 2 and max(shapes) > _SHAPE_TOLERANCE * min(shapes)
+
+
+def other_recipe(stored: list[Text], given: list[Text]) -> bool:
+    """Whether two recipes' steps in one language have few words in common, however they are cut."""
+    languages = {text.language for text in stored} & {text.language for text in given}
+    old, new = (
+        _trigrams(
+            text.content for text in texts if text.kind == "step" and text.language in languages
+        )
+        for texts in (stored, given)
+    )
+    return len(old & new) < min(len(old), len(new)) * _LEAST_OVERLAP
+
+
+def _trigrams(contents: Iterable[str]) -> set[str]:
+    letters = "".join(filter(str.isalnum, "".join(contents).lower()))
+    return {letters[at : at + 3] for at in range(len(letters) - 2)}
 
 
 def exists(picture: Picture) -> bool:

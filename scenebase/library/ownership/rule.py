@@ -4,6 +4,7 @@ They join when nothing contradicts. A file may change what it stored itself, and
 stored, unless the user says `replace`.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,13 +18,15 @@ from scenebase.library.ownership.ledger import claimants, packed, unpacked
 from scenebase.library.ownership.versions import FileNames
 from scenebase.loaders import LoadReport, ReadOptions
 from scenebase.loaders.format import Part
-from scenebase.schema import Document, InputError, Picture
+from scenebase.loaders.keys import COLLECTIONS
+from scenebase.schema import Document, InputError, Picture, Text
 from scenebase.store import Filter, Snapshot, WriteTransaction
 
 _PARTS_AT_ONCE = 1000
 _ELEMENTS_AT_ONCE = 20_000
 _RECORDS = (claims.TEXT, claims.GRAPH)
 _PLACES = (f"{FIELD}line", f"{FIELD}record")
+_OWN_IDS = "If they are different things, give this one another id, or load it into another store"
 
 Items = dict[str, Any]
 
@@ -88,11 +91,40 @@ class OwnershipRule:
                 for dataset in part.document.datasets:
                     self._books[dataset].versions.meet(part.file)
                 part.document.key = self._keys.key_of(part, stored)
+            self._check_newcomers(batch, stored)
             statements = [each for part in batch for each in self._statements(part)]
             held = self._held(statements, stored)
             for statement in statements:
                 self._accept(statement, held)
             self._work.put(part.document for part in batch)
+
+    def _check_newcomers(self, batch: list[Part], stored: dict[str, Document]) -> None:
+        """A private collection in a corpus's layout has that corpus's keys, in any dataset."""
+        joining = [
+            (part, held)
+            for part in batch
+            if (held := stored.get(part.document.key))
+            and held.datasets.keys().isdisjoint(part.document.datasets)
+        ]
+        steps: dict[str, list[Text]] = defaultdict(list)
+        recipes = [held.key for _, held in joining if held.kind == "recipe"]
+        for text in self._before.texts(Filter(documents=recipes)) if recipes else ():
+            steps[text.document].append(text)
+        for part, held in joining:
+            if claims.other_recipe(steps[held.key], part.document.texts):
+                what = "other steps"
+            elif self._options.dataset and claims.other_shape(
+                held.pictures, part.document.pictures
+            ):
+                what = "a picture of another shape"
+            else:
+                continue
+            if not self._replace:
+                dataset = next(iter(held.datasets), "")
+                files = self._books[dataset].ledger.entries.get(held.key) or [dataset]
+                problem = f"{held.key} is also in {next(iter(files))}, and here it has {what}"
+                remedy = f"{_OWN_IDS}. If they are the same, say --replace. Nothing was loaded."
+                raise InputError(part.file, None, problem, remedy)
 
     def _statements(self, part: Part) -> Iterator[_Statement]:
         for dataset in part.document.datasets:
@@ -242,8 +274,9 @@ class OwnershipRule:
         """Users number their rows from 1 in every file, so an id alone does not always join."""
         key, book, items = statement.key, self._books[statement.dataset], statement.items
         picture = held.items(key, statement.dataset, PICTURE).get(PICTURE)
-        if picture and PICTURE in items and claims.same_picture(picture, items[PICTURE], key):
-            return
+        given = items.get(PICTURE)
+        if picture and given and claims.same_picture(picture, given, key) is not None:
+            return  # The pictures decide.
         split = held.items(key, statement.dataset, SPLIT).get(SPLIT)
         earlier = book.ledger.entries.get(key, {})
         others = {file: said for file, said in earlier.items() if not book.versions.now(file)[0]}
@@ -280,7 +313,9 @@ class OwnershipRule:
         remedies = [
             "If they are different things, load each as a dataset of its own with --dataset"
         ]
-        if part.by_picture or part.by_position:
+        if what == "another picture" and key.partition(":")[0] in COLLECTIONS:
+            remedies = [_OWN_IDS]
+        elif part.by_picture or part.by_position:
             remedies[0] += ", or load the folder that holds both"
         elif part.document.pictures and not claims.in_corpus(key) and self._is_table(part):
             remedies[0] += ", or know them by their pictures with --column id=image"

@@ -58,10 +58,14 @@ def is_below(path: str, root: str) -> bool:
     return path.startswith(root) and path[len(root) : len(root) + 1] in ("", os.sep)
 
 
+def _and_parents(path: str) -> list[str]:
+    return [path, *map(str, Path(path).parents)]
+
+
 class Versions:
     def __init__(self, ledger: Ledger, names: FileNames, replace: bool) -> None:
         self._ledger, self.names, self._replace = ledger, names, replace
-        self._earlier = ledger.source.paths if ledger.source else []
+        self._earlier = dict.fromkeys(ledger.source.paths if ledger.source else ())
         self._loaded = set(names.roots)
         self._met: set[str] = set()
         self.successions: dict[str, Succession] = {}
@@ -79,14 +83,15 @@ class Versions:
             # A table in memory has no path to tell it from the next one by.
             if root in self._by_name:
                 self.successions[root] = Succession(root, root, self._replace)
-        elif not any(is_below(root, path) or is_below(path, root) for path in self._earlier):
-            for old in self._predecessors(file, root):
-                self.successions.setdefault(old, Succession(old, root, self._replace))
+        elif self._earlier.keys().isdisjoint(_and_parents(root)) and (
+            old := self._predecessor(file, root)
+        ):
+            self.successions.setdefault(old, Succession(old, root, self._replace))
 
     def now(self, path: str) -> tuple[str | None, Succession | None]:
         """The path in this load of a file that the ledger names; None if it is no part of it."""
         if path not in self._now:
-            above = [path, *map(str, Path(path).parents)] if self._loaded else [path]
+            above = _and_parents(path)
             if moved := next(filter(None, map(self.successions.get, above)), None):
                 self._now[path] = moved.new + path[len(moved.old) :], moved
             else:
@@ -97,25 +102,30 @@ class Versions:
         """Whether a file of this load fed the dataset before it had a ledger."""
         return any(is_below(path, self.now(old)[0] or old) for old in self._ledger.unrecorded)
 
-    def _predecessors(self, file: InputFile, root: str) -> list[str]:
-        """Earlier paths of the same name, or that held a file of the same name: those that are
-        gone or, with `replace`, those of the same name that are still there."""
+    def _predecessor(self, file: InputFile, root: str) -> str | None:
+        """An earlier path of the same name, or one that is gone and held a file of that name."""
         below = self.names.of(file)[len(root) :]
-        found = []
-        for old in self._earlier:
-            if old in self._loaded:
-                continue
-            gone = not os.path.lexists(old)
-            same_name = root_name(file.root) in (Path(old).name, root_name(Path(old)))
-            if (file.given and Path(old).name.startswith(file.name)) or (
-                same_name and not file.given
+        for old, gone in reversed(self._replaceable):
+            name = Path(old).name
+            if (
+                name.startswith(file.name)
+                if file.given
+                else root_name(Path(old)) == root_name(file.root)
             ):
-                found += [old] * (gone or self._replace)
-            elif gone and file.given:
-                found += [path for path in self._by_name[file.name] if is_below(path, old)][:1]
-            elif gone and (self._ledger.unrecorded or old + below in self._by_name[file.name]):
-                found.append(old)
-        return found[-1:]
+                return old
+            held = [path for path in self._by_name[file.name] if gone and is_below(path, old)]
+            if file.given and held:
+                return held[0]
+            if gone and not file.given and (self._ledger.unrecorded or old + below in held):
+                return old
+        return None
+
+    @cached_property
+    def _replaceable(self) -> list[tuple[str, bool]]:
+        """Earlier paths that are no part of this load, each with whether it is gone."""
+        others = (path for path in self._earlier if self._loaded.isdisjoint(_and_parents(path)))
+        states = ((path, not os.path.lexists(path)) for path in others)
+        return [(path, gone) for path, gone in states if gone or self._replace]
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:

@@ -13,6 +13,7 @@ from scenebase.loaders.detected import box_around
 from scenebase.loaders.files import InputFile
 from scenebase.loaders.format import Format, Head, Part
 from scenebase.loaders.photo_keys import labelled_photo
+from scenebase.loaders.split_names import split_in
 from scenebase.schema import InputError, Node, Picture
 
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
@@ -103,7 +104,7 @@ def _objects(
 
 
 def _classes_for(file: InputFile, context: LoadContext) -> _Classes:
-    """From the nearest file that names them, in the label's folder or a few above it."""
+    """From the nearest file that names them, in the label's folder or one above it in the set."""
     for up in range(_FOLDERS_UP):
         folder = file.beside("../" * up or ".")
         loaded = [
@@ -115,6 +116,9 @@ def _classes_for(file: InputFile, context: LoadContext) -> _Classes:
             listing = context.companion(file, str(Path(folder, name)))
             if listing and (classes := _classes_in(listing)).names:
                 return classes
+        inside = folder.startswith(f"{file.root}{os.sep}")
+        if not (inside or Path(folder).name == "labels" or split_in(Path(folder).name)):
+            break
     context.note(
         "class names",
         f"Nothing names the classes of {file}, so they are called 'class 0' and so on. "
