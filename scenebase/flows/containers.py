@@ -80,6 +80,7 @@ class Containers:
         self._place: dict[int, Container | None] = {}
         self._foods = sum(1 << node for node in flow.ingredients)
         self._step = 0
+        self._loose: list[tuple[int, int]] = []
         self._last: Container | None = None
         for node in flow.in_flow_order(range(len(flow.tags))):
             self._step = steps[node] or self._step
@@ -163,6 +164,10 @@ class Containers:
             place = (
                 self._last if self._last and self._last.states[-1][0] >= self._step - 1 else None
             )
+        if place and not unplaced and foods and all(flow.tags[food] in ACTIONS for food in foods):
+            # "Chop the leeks and slice the ham. Put in a bowl" means all that lies ready.
+            foods += (node for node, step in self._loose if step == self._step)
+            self._loose = []
         held = self._holds[action]
         for food in foods:
             held |= self._holds[food]
@@ -182,6 +187,8 @@ class Containers:
                 source.states.append((self._step, 0))
             if place:
                 held = self._fill(place, held)
+        if not place and not flow.onward[action] and not _DISCARDING.match(verb):
+            self._loose.append((action, self._step))
         self._last = place or (self._last if not self._leaves(action) else None)
         self._holds[action], self._place[action] = held, place
 

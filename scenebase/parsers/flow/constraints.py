@@ -1,5 +1,6 @@
 """What the ingredient list and clauses of waiting say about the arcs that the network proposes."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from scenebase.flows.passages import Passage, waiting_clauses
@@ -56,4 +57,18 @@ def consistent_arcs(
 
     unlisted = [at for at, each in enumerate(entities) if each.tag == "F" and at not in fresh]
     tags = [entity.tag for entity in entities]
-    return rooted_arcs(tags, list(map(weighed, candidates)), unlisted if links else ())
+    arcs = rooted_arcs(tags, list(map(weighed, candidates)), unlisted if links else ())
+    return _one_name_each(arcs) if links else arcs
+
+
+def _one_name_each(arcs: list[Arc]) -> list[Arc]:
+    """A result that alone is "the wet ingredients" is not also "the dry" ones of another bowl."""
+    same = [arc for arc in arcs if arc.label == "f-eq"]
+    sources = Counter(arc.head for arc in same)
+    named = {arc.dependent for arc in same if sources[arc.head] == 1}
+    others = {arc.head for arc in same if arc.dependent not in named}
+    return [
+        arc
+        for arc in arcs
+        if not (arc.label == "f-eq" and arc.dependent in named and arc.head in others)
+    ]
