@@ -23,7 +23,7 @@ def main() -> None:
     options.add_argument("data", type=Path)
     options.add_argument("start")
     options.add_argument("--folds", type=int, default=3)
-    options.add_argument("--epochs", type=int, default=8)
+    options.add_argument("--epochs", type=int, default=6)
     given = options.parse_args()
     records = loaders.read([given.data / "recipes/english-flow-graphs/list-flow.tar.xz"])
     recipes = sorted((each for each in records if isinstance(each, Document)), key=lambda d: d.key)

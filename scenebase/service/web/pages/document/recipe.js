@@ -63,7 +63,9 @@ const COLUMNS = [
   {
     name: "Amount",
     cell: ({ amount, most, unit }) =>
-      [[amount, most].filter(Boolean).join("–"), unit].filter(Boolean).join(" "),
+      [[amount, most].filter(Boolean).join("–"), (most ?? amount) > 1 ? plural(unit) : unit]
+        .filter(Boolean)
+        .join(" "),
   },
   {
     name: "Food",
@@ -77,6 +79,7 @@ const COLUMNS = [
   { name: "Steps", cell: ({ steps }) => steps.join(", ") || h("span.muted", "none") },
 ];
 
+const plural = (unit) => unit?.replace(/(?<=ch|sh|ss|x)$/, "e").replace(/f$/, "ve").concat("s");
 const chip = ({ label, index }) => tuple([label], null, { "data-node": index });
 
 function time(seconds) {
