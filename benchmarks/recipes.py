@@ -14,8 +14,8 @@ from scenebase.flows.recipe import RecipeGraph
 from scenebase.flows.steps import Step
 from scenebase.parsers import load_parser
 from scenebase.parsers.flow.matching import terms
-from scenebase.parsers.session import thread_count
 from scenebase.schema import Document, Lookup
+from scenebase.support.threads import thread_count
 from scenebase.training.flow import web
 from scenebase.training.flow.scores import flow_scores, step_scores
 

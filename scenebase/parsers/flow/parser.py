@@ -20,9 +20,9 @@ from scenebase.parsers.flow.negation import negated
 from scenebase.parsers.flow.reader import Reader
 from scenebase.parsers.flow.words import Entity, Words, split_words
 from scenebase.parsers.folder import ModelFolder
-from scenebase.parsers.session import thread_count
 from scenebase.schema import Document, Edge, Graph, ScenebaseError, Text
 from scenebase.support.deadline import DeadlineExceeded
+from scenebase.support.threads import thread_count
 
 MOST_CHARACTERS = 200_000
 MOST_WORDS = 40_000
