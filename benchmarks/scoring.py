@@ -10,7 +10,7 @@ from factual_scene_graph.evaluation.spice_evaluation import eval_spice
 from fastapi.testclient import TestClient
 
 import scenebase
-from benchmarks import scoring_ratings, scoring_runs
+from benchmarks import scoring_foils, scoring_ratings, scoring_runs
 from benchmarks.scoring_pairs import discosg, factual_dev
 from benchmarks.table import Row
 from scenebase.service.app import create_app
@@ -28,13 +28,16 @@ def rows(data: Path, quick: bool) -> Iterator[Row]:
     yield from scoring_runs.rows(data, quick)
     yield from against_package(data, quick)
     yield from scoring_ratings.rows(data, quick)
+    yield from scoring_foils.rows(data, quick)
 
 
 def against_package(data: Path, quick: bool) -> Iterator[Row]:
     # The last 50 paragraphs are DiscoSG's dev part; the parser has trained on the others.
-    for name, texts in (("FACTUAL dev", factual_dev(data)), ("DiscoSG dev", discosg(data)[-50:])):
+    corpora = {"FACTUAL": factual_dev(data), "DiscoSG": discosg(data)[-50:]}
+    for corpus, texts in corpora.items():
+        name = f"{corpus} dev"
         texts = texts[: 20 if quick else None]
-        parses = scenebase.parse([text for text, _ in texts])
+        parses = scenebase.parse([text for text, _ in texts], conventions=corpus.lower())
         yield from _corpus(name, list(map(scenebase.format_graph, parses)), [g for _, g in texts])
 
 

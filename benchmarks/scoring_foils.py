@@ -8,12 +8,18 @@ import gzip
 import json
 import random
 import re
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import compress
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 from benchmarks.table import Row
-from scenebase import score_captions
+from scenebase import Graph, parse, score, score_captions
+from scenebase.library.scoring.captions import default_caption_profile
+from scenebase.scoring.similarity import label_vector
 
 _MODELS = ("llava-1.5", "minigpt4", "shikra", "instructblip")
 # Words of a line can stand for each other in a sentence, and change what it says.
@@ -106,16 +112,49 @@ def additions(data: Path, held_out: bool) -> Iterator[Foil]:
 
 
 def rows(data: Path, quick: bool) -> Iterator[Row]:
-    pairs = list(foils(data, held_out=True))[: 20 if quick else None]
-    captions = [text for pair in pairs for text in (pair.original, pair.changed)]
-    references = [pair.reference for pair in pairs for _ in range(2)]
-    for profile in (None, "caption", "soft"):
-        f1 = list(score_captions(captions, references, profile=profile).per_item().values())
+    changed, added = (
+        list(make(data, True))[: 20 if quick else None] for make in (foils, additions)
+    )
+    pairs = changed + added
+    texts = list({text for pair in pairs for text in pair[:3]})
+    graphs = dict(zip(texts, parse(texts), strict=True))
+    captions = [graphs[text] for pair in pairs for text in (pair.original, pair.changed)]
+    references = [graphs[pair.reference] for pair in pairs for _ in range(2)]
+    default = default_caption_profile(pair.reference for pair in pairs)
+    for profile in dict.fromkeys((default, "detail", "caption")):
+        f1 = list(score(captions, references, profile=profile).per_item().values())
         wins = [ours > theirs for ours, theirs in zip(f1[::2], f1[1::2], strict=True)]
-        stated = [won for won, pair in zip(wins, pairs, strict=True) if pair.stated]
-        for name, outcomes in (("any facts", wins), ("a fact of the reference", stated)):
-            task = f"{len(outcomes):,} descriptions with {name} changed: {profile or 'the default'}"
-            yield Row(task, "% outscored", 100 * sum(outcomes) / len(outcomes), "the aim", 92, True)
+        kinds = {
+            "any facts changed": wins[: len(changed)],
+            "a fact of the reference changed": list(compress(wins, (p.stated for p in changed))),
+            "a sentence added": wins[len(changed) :],
+        }
+        for kind, outcomes in kinds.items():
+            task = f"{len(outcomes):,} descriptions with {kind}: {profile}"
+            yield Row(task, "% outscored", 100 * fmean(outcomes), "the aim", 92, True)
+    yield from _speeds(data, graphs, quick)
+
+
+def _speeds(data: Path, graphs: dict[str, Graph], quick: bool) -> Iterator[Row]:
+    """Each description once, against the next one of its image, with no vector at hand."""
+    images = [texts for texts in descriptions(data).values() if set(texts[:2]) <= graphs.keys()]
+    pairs = [texts[:2] for texts in images if len(texts) > 1][: 10 if quick else 200]
+    predicted, gold = ([graphs[pair[side]] for pair in pairs] for side in (0, 1))
+
+    def speed(work: Callable[[], object]) -> float:
+        label_vector.cache_clear()
+        start = time.process_time()
+        work()
+        return len(pairs) / (time.process_time() - start)
+
+    score(predicted[0], gold[0], profile="softspice")
+    rival = speed(lambda: score(predicted, gold, profile="softspice"))
+    for profile in ("soft", "detail"):
+        ours = speed(partial(score, predicted, gold, profile=profile))
+        task = f"Score {len(pairs)} long captions by {profile}"
+        yield Row(f"{task}, as graphs", "items/s", ours, "softspice", rival, True)
+        ours = speed(partial(score_captions, *zip(*pairs, strict=True), profile=profile))
+        yield Row(f"{task}, parsing too", "items/s", ours, "softspice, not parsing", rival, True)
 
 
 def _plural(word: str) -> str:

@@ -15,7 +15,8 @@ _PUBLISHED = [
     ("caption", "f1", "FACTUAL-T5 with its SPICE", 45.25),
     ("synonym", "f1", "FACTUAL-T5 with its SPICE", 45.25),
     ("factual", "f1", "FACTUAL-T5 with its SPICE", 45.25),
-    ("soft", "precision", "FACTUAL-T5 with SoftSPICE", 54.20),
+    ("softspice", "precision", "FACTUAL-T5 with SoftSPICE", 54.20),
+    ("detail", "f1", "FACTUAL-T5 with its SPICE", 45.25),
     ("soft", "f1", "FACTUAL-T5 with SoftSPICE", 54.20),
 ]
 

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from scenebase.lexicon import coco
-from scenebase.schema import Graph, Node
+from scenebase.schema import Edge, Graph, Node
 from scenebase.scoring import meaning
 from scenebase.scoring.classes import Classes, coco_classes, listed_classes, named_classes
 from scenebase.scoring.evidence import Evidence, is_detection, only_locates
@@ -132,10 +132,11 @@ class Chair(Profile):
 
 
 def _asserted(graph: Graph) -> Iterator[Statement]:
-    """Without what is absent or denied, and without written text."""
+    """Without what is absent or denied, written text, and the verbs that relations repeat."""
     unasserted = (meaning.ABSENT, meaning.DENIED, '"')
     for statement in meaning.statements(graph):
-        if not any(label.startswith(unasserted) for label in statement.fact):
+        repeats_verb = len(statement.fact) == 2 and isinstance(statement.source, Edge)
+        if not (repeats_verb or any(label.startswith(unasserted) for label in statement.fact)):
             yield statement
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from functools import cache
 
-from scenebase.lexicon import coco
+from scenebase.lexicon import coco, wordnet
 from scenebase.lexicon.senses import lineage, meanings
 from scenebase.scoring.meaning import singular
 
@@ -17,18 +17,20 @@ _COCO_KINDS = {
 }
 _COCO_WORDS = """
 person: human, skateboarder, snowboarder, surfer, biker, batter, catcher, pitcher, male, female
+person: groom, coworker, driver
 bicycle: bike, unicycle, tricycle
 car: van, minivan, suv, taxi, cab
 motorcycle: motorbike, motor bike, scooter, moped
 airplane: plane, aircraft, aeroplane, jet, airliner
 bus: trolley
-train: locomotive
-truck: pickup, firetruck
+train: locomotive, caboose, train car
+truck: pickup, firetruck, lorry
+boat: vessel, trawler, schooner
 traffic light: traffic signal, stop light, stoplight, street light, streetlight
 fire hydrant: hydrant
-bird: duck, crane, goose, turkey, hen, rooster
-cat: kitten, kitty
-dog: pup, puppy, labrador, pitbull, pit bull, husky
+bird: duck, peacock, goose, turkey, hen, rooster
+cat: kitten, kitty, feline
+dog: pup, puppy, labrador, pitbull, pit bull, husky, chihuahua, canine
 horse: pony, foal, colt
 sheep: lamb, ram
 cow: calf, buffalo, bison
@@ -45,10 +47,10 @@ hot dog: hotdog
 donut: doughnut, bagel
 cake: cupcake, cheesecake, pancake
 chair: seat, stool, armchair
-couch: sofa, recliner, futon, loveseat
+couch: sofa, recliner, futon, loveseat, settee
 potted plant: pottedplant, house plant
 dining table: table, desk, diningtable
-toilet: urinal, toilet seat, toilet bowl
+toilet: urinal, lavatory, toilet seat, toilet bowl
 tv: television, television set, monitor, tvmonitor, tv screen, television screen
 laptop: computer, notebook, macbook
 remote: remote control
@@ -60,7 +62,10 @@ teddy bear: teddy, stuffed bear
 hair drier: hair dryer, hairdryer
 """
 # WordNet files these under a class that they are not of.
-_NOT_COCO = "street sign, chicken, pot, figure, model, runner, stroller, holder, subject, mixer"
+_NOT_COCO = "street sign, chicken, pot, figure, model, runner, stroller, holder, subject, prey"
+_LIVING = frozenset({"person.n.01", "animal.n.01"})
+_MADE = frozenset({"artifact.n.01", "foodstuff.n.02"})
+_COMMON_USES = 10
 _PORTIONS = frozenset({"slice", "piece", "half", "floret", "wedge", "cub", "stick"})
 
 
@@ -86,8 +91,20 @@ class Classes:
                 return self.words[ending]
         if len(words) > 1 and words[-1] in _PORTIONS:
             return self.of(singular(" ".join(words[:-1])))
-        senses = next(filter(None, map(lineage, endings)), ())
+        word = next(filter(lineage, endings), "")
+        senses = () if _is_rather_a_thing(word) else lineage(word)
         return next((self._kinds[sense] for sense in senses if sense in self._kinds), "")
+
+
+def _is_rather_a_thing(word: str) -> bool:
+    """WordNet also has a person for "printer" and "crumb", and a horse for "poster"."""
+    if _LIVING.isdisjoint(lineage(word)):
+        return False
+    kinds = [set(wordnet.ancestors(sense)) for sense in wordnet.synsets_of(word, "n")]
+    if all(map(_MADE.isdisjoint, kinds)):
+        return False
+    common = sum(wordnet.base_forms(word, "n").values()) >= _COMMON_USES
+    return _LIVING.isdisjoint(kinds[0]) or ("person.n.01" in kinds[0] and not common)
 
 
 @cache

@@ -1,23 +1,25 @@
 """A scene graph as tuples in one spelling, so that two ways to say a thing give one tuple.
 
 Nouns are singular and verbs plain. An absent thing is `no dog`, a denial `not on`, and written text
-stands in quotes. Of two converse relations only one is used: `right of` becomes `left of`.
+stands in quotes. Of two converse relations only one is used: `right of` becomes `left of`. A verb
+with a preposition is an attribute too, so "runs on grass" shares a tuple with "is running".
 """
 
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from scenebase.lexicon import wordnet
+from scenebase.lexicon import coco, wordnet
+from scenebase.lexicon.negation import PREPOSITIONS
 from scenebase.lexicon.senses import lineage
 from scenebase.schema import Graph, Node, normalise
+from scenebase.schema.wording import WRITTEN_TEXT
 from scenebase.scoring.profile import Fact, Scorable, Statement, as_graph
 from scenebase.scoring.tuples import Exact, Tuples
 
 RULES = {"norm": "meaning", "wordnet": "3.0"}
 ABSENT, DENIED = "no ", "not "
 LEFT_OF, ABOVE, IN_FRONT_OF, NEXT_TO = "left of", "above", "in front of", "next to"
-WRITTEN_TEXT = "text"
 
 _SIDE = r"(?:(?:to|on|at) )?(?:the )?(?:far |immediate )?{}(?:[ -]hand)?(?: side)?(?: of| to| from)"
 # A relation, its spellings, and those of its converse.
@@ -44,7 +46,9 @@ _SPELLINGS = [
 ]
 DIRECTED = frozenset(relation for relation, _, _ in _CONVERSES) - {NEXT_TO}
 _SAME = {"on top of": "on", "atop": "on", "upon": "on", "inside": "in", "inside of": "in"}
-_NO_ACTION = frozenset({"be", "locate", "position", "place", "situate", "see", "appear", "set"})
+_NO_ACTION = frozenset(
+    {"be", "locate", "position", "place", "situate", "see", "appear", "set", "have", "close"}
+)
 _POSTURES = frozenset({"stand", "sit", "lie", "lay", "rest"})
 _ANIMATE = frozenset({"person.n.01", "animal.n.01"})
 _NUMBERS = "two three four five six seven eight nine ten eleven twelve"
@@ -56,6 +60,7 @@ _ATTRIBUTES = {word: str(number) for number, word in enumerate(_NUMBERS.split(),
 _SINGULARS = {"people": "person", "leaves": "leaf", "bases": "base", "skis": "ski"} | {
     word: word for word in ("glasses", "shorts", "pants", "jeans", "woods", "goggles", "clothes")
 }
+_VESSELS = re.compile(r"\b(wine|beer|champagne|drinking|water|shot) glasses$")
 _REMEMBERED = 1 << 16
 
 
@@ -67,7 +72,8 @@ def statements(graph: Graph) -> Iterator[Statement]:
         if name and node.tag != WRITTEN_TEXT:
             yield Statement((name,), (at,), node)
             for attribute in node.attributes:
-                if label := plain_attribute(attribute.name):
+                label = plain_attribute(attribute.name)
+                if label and f"{attribute.name} {singular(node.name)}" not in coco.CLASSES:
                     yield Statement((name, label), (at,), attribute)
     for edge in graph.edges:
         label, turned, verb = _predicate(edge.label)
@@ -75,7 +81,7 @@ def statements(graph: Graph) -> Iterator[Statement]:
         if not (label and first and second):
             continue
         # A lamp that "stands" behind a sofa is only there; a man who does is standing.
-        if verb and (verb not in _POSTURES or not _ANIMATE.isdisjoint(lineage(first))):
+        if verb and (verb not in _POSTURES or _is_animate(first)):
             yield Statement((first, verb), (edge.subject,), edge)
         if turned or (is_symmetric(label) and second < first):
             yield Statement((second, label, first), (edge.object, edge.subject), edge)
@@ -116,7 +122,7 @@ def split_negation(label: str) -> tuple[bool, str]:
 
 @lru_cache(_REMEMBERED)
 def singular(name: str) -> str:
-    *words, head = normalise(name).split(" ")
+    *words, head = _VESSELS.sub(r"\1 glass", normalise(name)).split(" ")
     if head not in _SINGULARS and len(head) > 2 and not head.endswith("ss"):
         return " ".join([*words, wordnet.lemma(head, "n")])
     return " ".join([*words, _SINGULARS.get(head, head)])
@@ -130,23 +136,36 @@ def plain_attribute(name: str) -> str:
     return DENIED * denied + _ATTRIBUTES.get(label, label)
 
 
+def _is_animate(name: str) -> bool:
+    return not _ANIMATE.isdisjoint(lineage(name) or lineage(name.rpartition(" ")[2]))
+
+
 def _name(node: Node, lacking: bool) -> str:
     if not node.name:
         return ""
     if node.tag == WRITTEN_TEXT:
         return f'"{node.name}"'
-    return ABSENT * (node.negated or lacking) + singular(node.names[0])
+    name = singular(node.names[0])
+    # A "potted plant" is one name, whether or not the parser took it for two.
+    compounds = (f"{attribute.name} {name}" for attribute in node.attributes)
+    name = next(filter(coco.CLASSES.__contains__, compounds), name)
+    return ABSENT * (node.negated or lacking) + name
 
 
 @lru_cache(_REMEMBERED)
 def _predicate(written: str) -> tuple[str, bool, str]:
-    """The relation, whether its ends change places, and a verb that was taken off it."""
+    """The relation, whether its ends change places, and any verb before its preposition."""
     denied, label = split_negation(normalise(written))
     label = re.sub("^(?:is|are) ", "", "with" if label == "without" else label)
     for relation, turned, spells in _SPELLINGS:
         if found := spells(label):
-            verb = wordnet.lemma((found[1] or "be").split()[0], "v")
-            acts = not denied and verb not in _NO_ACTION and wordnet.synsets_of(verb, "v")
-            return DENIED * denied + relation, turned, verb if acts else ""
+            return DENIED * denied + relation, turned, _action(found[1] or "", denied)
     first, space, rest = _SAME.get(label, label).partition(" ")
-    return DENIED * denied + wordnet.lemma(first, "v") + space + _SAME.get(rest, rest), False, ""
+    plain = wordnet.lemma(first, "v") + space + _SAME.get(rest, rest)
+    return DENIED * denied + plain, False, _action(first if rest else "", denied)
+
+
+def _action(words: str, denied: bool) -> str:
+    verb = wordnet.lemma(words.partition(" ")[0], "v")
+    is_verb = verb not in PREPOSITIONS and bool(verb and wordnet.synsets_of(verb, "v"))
+    return verb if is_verb and not denied and verb not in _NO_ACTION else ""

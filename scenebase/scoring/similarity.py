@@ -48,7 +48,7 @@ class Side:
         self.parts = np.array(rows).T
         negated, plain = zip(*(split_negation(label) for label, _ in numbers), strict=True)
         self.labels = [(label, pos) for label, (_, pos) in zip(plain, numbers, strict=True)]
-        vectors = np.array(list(map(_vector, plain)))
+        vectors = np.array(list(map(label_vector, plain)))
         sums = vectors[self.parts].sum(axis=0)
         self.label_directions, self.directions = unit_rows(vectors), unit_rows(sums)
         self.negated: Flags = np.array(negated)[self.parts].any(axis=0)
@@ -112,7 +112,7 @@ def _synonyms(ours: Side, theirs: Side) -> Flags:
 
 
 @lru_cache(1 << 14)
-def _vector(label: str) -> Floats:
+def label_vector(label: str) -> Floats:
     vector: Floats = shipped_vectors().of(label.strip('"').replace("-", " ").split()).sum(axis=0)
     return vector
 

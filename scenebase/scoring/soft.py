@@ -14,13 +14,15 @@ from scenebase.scoring.similarity import LISTED_AS_MATCHED, Comparison, Flags, S
 _UNRELATED = -0.3
 """The cosine that earns nothing. Those of unrelated words lie a little to either side of 0."""
 _UNMATCHED_AT_MOST = 0.95
-_GIST_SHARE = 0.5
+_SHARES = np.array([0.375, 0.375, 0.25])
+"""Of the nearest tuple, the gist, and the least supported label."""
 _IF_CONTRADICTED = 0.5
 
 
 class Soft(Meant):
-    """A tuple with a synonym on the other side earns 1. Any other earns the mean of two
-    similarities: to the nearest tuple there, and to the sum of them all.
+    """A tuple with a synonym on the other side earns 1. Any other earns a mean of three
+    similarities: to the nearest tuple there, to the sum of them all, and that of its own least
+    supported label to the nearest label there.
     """
 
     def __init__(self, name: str) -> None:
@@ -47,13 +49,16 @@ class Soft(Meant):
 
 
 def _credit(side: Side, other: Side, cosines: Array, same: Flags, opposed: Flags) -> Array:
+    # The gist is of what is affirmed, and so says nothing for a denial.
     gists = np.where(side.negated, -1, side.directions @ other.gist)
-    nearest, gists = (
-        ((each - _UNRELATED) / (1 - _UNRELATED)).clip(0, 1) for each in (cosines.max(axis=1), gists)
-    )
-    credit = _UNMATCHED_AT_MOST * ((1 - _GIST_SHARE) * nearest + _GIST_SHARE * gists)
+    by_label = (side.label_directions @ other.label_directions.T).max(axis=1)
+    labels = np.where(side.parts > 0, by_label[side.parts], 1).min(axis=0)
+    nearest = cosines.max(axis=1)
+    similarities = np.array([nearest, gists, np.where(nearest > -1, labels, -1)])
+    scaled = ((similarities - _UNRELATED) / (1 - _UNRELATED)).clip(0, 1)
+    credit = _UNMATCHED_AT_MOST * _SHARES @ scaled
     credit[opposed.any(axis=1)] *= _IF_CONTRADICTED
-    return np.where(same.any(axis=1), 1.0, credit.astype(np.float64))
+    return np.where(same.any(axis=1), 1.0, credit)
 
 
 def _group(size: int, facts: list[Fact], credit: Array) -> tuple[list[Fact], list[Fact], float]:

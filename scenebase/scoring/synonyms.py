@@ -15,7 +15,7 @@ from scenebase.support.deadline import check_deadline
 # The parts of speech that each position can have: a "bear" is no synonym of "carry".
 NOUN, ATTRIBUTE, PREDICATE = "n", "anv", "vra"
 PARTS_OF_SPEECH = {1: (NOUN,), 2: (NOUN, ATTRIBUTE), 3: (NOUN, PREDICATE, NOUN)}
-_NEAREST_HYPERNYMS = 2
+_NEAREST_HYPERNYMS = 1
 
 Senses = Callable[[str, str], frozenset[str]]
 
@@ -42,7 +42,7 @@ class Caption(Meant, Synonym):
     """For independent descriptions of one picture, which name a thing at different levels.
 
     A compound also stands for its head ("tennis player", "sit on"), and a noun matches one that
-    is a step or two above or below its first sense ("puppy", "dog").
+    is a step above or below its first sense ("puppy", "dog").
     """
 
     rules = meaning.RULES | {"heads": "yes", "hypernyms": str(_NEAREST_HYPERNYMS)}

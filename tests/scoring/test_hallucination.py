@@ -142,6 +142,8 @@ def test_words_count_as_their_class():
         "toilet seat": "toilet",
         "seagull": "bird",
         "bus stop": "",
+        "printer": "",
+        "man": "person",
         "street sign": "",
     }
     assert {word: coco_classes().of(word) for word in classes} == classes

@@ -127,7 +127,7 @@ function referencesIn(pasted) {
   return { gold: lines, areGraphs: false };
 }
 
-async function scored(text, parse, reference, chosen) {
+async function scored(text, parse, reference, profile) {
   const { gold, areGraphs } = referencesIn(reference);
   const isScene = parse.kind === "scene";
   if (!areGraphs && !isScene) {
@@ -146,7 +146,7 @@ async function scored(text, parse, reference, chosen) {
     {
       ours: isScene ? text : parse.marked || " ",
       gold,
-      profile: chosen || (areGraphs ? "exact" : ""),
+      profile,
     },
   );
   const [item] = score.items.nodes;

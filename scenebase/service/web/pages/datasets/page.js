@@ -10,6 +10,9 @@ import { numbers, table } from "../../parts/table.js";
 import { synsetTree } from "./tree.js";
 
 const SHOWN = 15;
+const MATCHES = `query ($pattern: String!, $scope: SearchFilter) {
+  match(pattern: $pattern, filter: $scope, first: 0) { totalCount }
+}`;
 
 const HELD = ["texts", "graphs", "nodes", "edges"];
 
@@ -120,7 +123,8 @@ function scenes(scope, matching) {
   ];
 }
 
-function flows({ dataset, split }, matching) {
+function flows(scope, matching) {
+  const { dataset, split } = scope;
   const answer = ask(
     `query ($dataset: String, $split: String) {
       flowFrequencies(source: $dataset, split: $split, first: ${SHOWN}) {
@@ -129,16 +133,17 @@ function flows({ dataset, split }, matching) {
     }`,
     { dataset, split },
   ).then(({ flowFrequencies }) => flowFrequencies);
-  const pair = ({ action, ingredient, count }) => ({
-    label: `${action} ${ingredient}`,
-    count,
-    href: matching(`( ~${JSON.stringify(ingredient)} , @into , ~${JSON.stringify(action)} )`),
-  });
+  // An ingredient also reaches an action inside a mixture, which only the pattern counts.
+  async function flowing({ pairs }) {
+    const bars = pairs.map(async ({ action, ingredient }) => {
+      const pattern = `( ~${JSON.stringify(ingredient)} , @into , ~${JSON.stringify(action)} )`;
+      const { match } = await ask(MATCHES, { pattern, scope });
+      return { label: `${action} ${ingredient}`, count: match.totalCount, href: matching(pattern) };
+    });
+    return (await Promise.all(bars)).sort((a, b) => b.count - a.count);
+  }
   return [
-    chart(
-      "Commonest actions on ingredients",
-      answer.then(({ pairs }) => pairs.map(pair)),
-    ),
+    chart("Common actions on ingredients", answer.then(flowing)),
     chart(
       "Tags",
       answer.then(({ tags }) => tags),
