@@ -39,6 +39,7 @@ _CALIBRATION_TEXTS = 400
 
 class SceneTask(Task):
     network: SceneNetwork
+    labels: SceneLabels
 
     def __init__(self, data: TrainingData, settings: Settings) -> None:
         encoder, self.pieces = load_encoder(settings.encoder, settings.layers)
