@@ -30,7 +30,7 @@ def said(text, spans):
         ("a man in a red shirt riding a bike", "man wear shirt; shirt is red; man ride bike"),
         ("a red bus beside a black bus", "bus is red; bus:1 is black; bus beside bus:1"),
         ("the red bus beside the black bus", "bus is red; bus:1 is black; bus beside bus:1"),
-        ("two zebras standing next to each other", "zebras is 2; zebras stand next to zebras"),
+        ("two zebras looking at each other", "zebras is 2; zebras look at zebras"),
         ("the stove is neither hot nor clean", "stove is not hot; stove is not clean"),
         ("Marie Curie greets Niels Bohr.", "marie curie greet niels bohr"),
         ("harbor, ferry, gulls, fog", "harbor; ferry; gulls; fog"),
@@ -41,6 +41,7 @@ def said(text, spans):
         ("a man wearing a hat, a scarf and boots", "man wear hat; man wear scarf; man wear boots"),
         ("the dog is not on the sofa", "dog not on sofa"),
         ("the water isn't calm", "water is not calm"),
+        ("a mug w/ a spoon", "mug with spoon"),
         ("dog", "dog"),
     ],
 )
@@ -73,6 +74,10 @@ def test_captions(text, expected):
         (
             "A red bus is behind a blue bus. The red bus has a ladder.",
             "bus is red; bus:1 is blue; bus behind bus:1; bus have ladder",
+        ),
+        (
+            "A boy and a girl sit on a log. They are wearing boots.",
+            "boy sit on log; girl sit on log; boy wear boots; girl wear boots",
         ),
         ("The image shows a cat on a table.", "cat on table"),
         ("This is a picture of an elephant in a field.", "elephant in field"),
@@ -265,6 +270,6 @@ def test_any_text_gives_a_sound_graph(text):
 @needs_data
 def test_the_dev_sets():
     figures = dev_figures(DATA)
-    assert figures["Descriptions F1"] >= 88.5 and figures["Descriptions F1, relations"] >= 78
+    assert figures["Descriptions F1"] >= 89 and figures["Descriptions F1, relations"] >= 81
     assert figures["FACTUAL SPICE"] >= 91.5 and figures["FACTUAL set match"] >= 77
     assert figures["DiscoSG SPICE"] >= 68.5

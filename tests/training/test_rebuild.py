@@ -69,4 +69,4 @@ def test_a_shipped_model_names_real_files_and_settings(name):
     for path in sum(shipped.datasets.values(), list(shipped.beside)):
         assert (DATA / path).exists()
     for options in shipped.rounds:
-        assert options.keys() <= {*Settings.__struct_fields__, "hold_out"}
+        assert options.keys() <= {*Settings.__struct_fields__, "hold_out", "datasets", "unlabelled"}

@@ -74,7 +74,8 @@ def test_spans_are_believed_and_not_aligned_again():
 
 def test_the_written_texts_load_with_every_fact_on_words(tmp_path):
     descriptions = list(written_descriptions())
-    assert len(read(write_labelled(tmp_path, tmp_path)[0])) == 2 * len(descriptions)
+    train, dev = map(read, write_labelled(tmp_path, tmp_path))
+    assert dev and len(train) == 2 * (len(descriptions) - len(dev))
     for each in descriptions:
         examples = SpanLabeller(split_sentences(each.text), graph_of(each)).examples
         linked = sum(bool(label) for example in examples for label in example.pairs.values())

@@ -32,10 +32,11 @@ class Thresholds(NamedTuple):
 # Chosen on each corpus's dev set.
 THRESHOLDS = {
     "descriptions": Thresholds(0.3, 0.4, 0.25, 0.6),
-    "factual": Thresholds(0.25, 0.6, 0.3, 0.95),
-    "discosg": Thresholds(0.25, 0.6, 0.4, 0.8, compound=0.002),
+    "factual": Thresholds(0.5, 0.6, 0.15, 0.95),
+    "discosg": Thresholds(0.25, 0.6, 0.5, 0.8, compound=0.002),
 }
 
+_LEAST_END = 0.1
 _OF_ABSENT = 0.7
 """The corpora give absent things no relations, so the network is less sure of them."""
 
@@ -132,7 +133,10 @@ class Decoder:
         last = len(spans) - 1
         while last >= 0:
             probabilities, first = spans[last], last
-            if 1 - probabilities[0] >= self.least.span and window.words[last] not in _BREAKS:
+            tagged = 1 - probabilities[0]
+            # A word inside a span that nothing closed is a span only if it might end one.
+            ends = tagged >= self.least.span and tagged - probabilities[1] >= _LEAST_END
+            if ends and window.words[last] not in _BREAKS:
                 as_object = sum(probabilities[_FIRST_OBJECT:_FIRST_ATTRIBUTE])
                 is_object = as_object >= sum(probabilities[_FIRST_ATTRIBUTE:])
                 role = _FIRST_OBJECT if is_object else _FIRST_ATTRIBUTE

@@ -16,7 +16,12 @@ from scenebase.schema import Span
 from scenebase.schema.wording import word_set
 
 _ARTICLES = word_set("a an the")
-_NEVER_COPIED = word_set(f"is are was were be been being 's not no , ; : ( ) {STOP} {QUOTE}")
+_NEVER_COPIED = word_set(f"""
+    is are was were be been being 's not no although though while whereas because but
+    , ; : ( ) {STOP} {QUOTE}
+""")
+_LEAST = 0.005
+"""For a label that stands in for a likelier one that the text does not support."""
 
 
 class Predicate(Struct, gc=False):
@@ -70,7 +75,7 @@ class Predicates:
             return names[best]
         near = {words[at] for at in near_pair(words, link.first, link.second)}
         chosen, highest = "", 0 if needed else scores[0]
-        for number in np.flatnonzero(scores > 1e-4).tolist():
+        for number in np.flatnonzero(scores > _LEAST).tolist():
             label, score = names[number], scores[number]
             if label not in COPIED[:copiable]:
                 cues = self._listed[head].get(label)

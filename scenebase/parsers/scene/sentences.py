@@ -23,6 +23,7 @@ _LETTER = r"(?:[^\W_]|[\u0300-\u036f])"
 _JOINER = r"(?:-|['’](?!(?:s|t|re|m|ve|ll|d)\b))"
 _QUOTED = r"""["“][^"“”\n]{1,120}["”]|(?<![^\s(*])['‘]\S(?:[^'‘’\n]|['’](?=\w)){0,80}['’](?!\w)"""
 _WORD = (
+    r"\bw/(?:o\b|(?!\w))|"
     rf"\d+(?:[.:,]\d+)+{_LETTER}*|(?<=\w)['’](?:s|re|m|ve|ll|d)\b|(?<=s)['’](?!\w)"
     rf"|{_LETTER}+?(?=n['’]t\b)|n['’]t\b|{_LETTER}+(?:{_JOINER}{_LETTER}+)*|[,;:()&/—–|%$]"
 )
@@ -39,7 +40,7 @@ _NEW_SENTENCE = re.compile(r"\s+[A-Z]")
 _LOWER_CASE = re.compile(r"[ \t]*[a-z]")
 _BLANK_LINE = re.compile(r"[ \t\r]*\n")
 _WRAPPED_FROM = 25
-_SPELT = {"n't": "not", "'": "'s", **dict.fromkeys("—–|-", ",")}
+_SPELT = {"n't": "not", "w/": "with", "w/o": "without", "'": "'s", **dict.fromkeys("—–|-", ",")}
 _PAUSES = frozenset(",;:")
 _ABBREVIATIONS = word_set("mr mrs ms dr prof st mt vs jr ave approx")
 _UNFINISHED = word_set("a an the of and or with in on at to , is are")

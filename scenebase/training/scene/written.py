@@ -36,12 +36,17 @@ def written_descriptions() -> Iterator[Description]:
 
 
 def write_labelled(corpora: Path, folder: Path) -> list[Path]:
-    """A file in the `descriptions` format."""
-    descriptions = list(written_descriptions())
-    copies = [replace(each, id=f"{each.id}-{n}") for n in range(_COPIES) for each in descriptions]
-    path = folder / "written.jsonl"
-    path.write_bytes(msgspec.json.Encoder().encode_lines(copies))
-    return [path]
+    """Files in the `descriptions` format. The texts of `dev.tsv` are not trained on."""
+    train, dev = [], []
+    for each in written_descriptions():
+        if str(each.id).startswith("dev-"):
+            dev.append(each)
+        else:
+            train += [replace(each, id=f"{each.id}-{copy}") for copy in range(_COPIES)]
+    files = {folder / "train.jsonl": train, folder / "dev.jsonl": dev}
+    for path, descriptions in files.items():
+        path.write_bytes(msgspec.json.Encoder().encode_lines(descriptions))
+    return list(files)
 
 
 class _Facts:
