@@ -72,7 +72,7 @@ def format_graph(graph: Graph, *, identifiers: bool = False) -> str:
     for edge in graph.edges:
         if edge.subject in mentions and edge.object in mentions and _clean(edge.label):
             voice = edge.extra.get("voice") if identifiers else None
-            prefix = {"active": "v:", "passive": "pv:"}.get(voice or "", "")
+            prefix = {"active": "v:", "passive": "pv:"}.get(str(voice), "")
             facts.append((mentions[edge.subject], prefix + edge.label, mentions[edge.object]))
             said.update((edge.subject, edge.object))
     alone = [(mention,) for position, mention in mentions.items() if position not in said]
