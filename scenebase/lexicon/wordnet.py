@@ -12,8 +12,8 @@ from typing import Any
 from filelock import FileLock
 from msgspec import Struct
 
-from scenebase.lexicon import cache_folder
 from scenebase.schema import NotFound, ScenebaseError
+from scenebase.support.cache import cache_folder
 
 PARTS_OF_SPEECH = ("n", "v", "a", "r")
 _REMEMBERED = 1 << 16
