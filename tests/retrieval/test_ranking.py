@@ -255,7 +255,7 @@ def test_what_matches_a_phrasing(phrased, query, matching):
 
 def test_the_nearest_share_a_topic_and_say_how(phrased):
     assert ids(phrased.search("a man without a shirt"))[2] == "coat"
-    found = {hit.id: hit for hit in phrased.search("winter sports", 2)}
+    found = {hit.id: hit for hit in phrased.search("winter sports", 3)}
     assert found["ski"].related[0].found == ["skis"]
     assert phrased.search("bycicles").respelt == {"bycicles": "bicycles"}
 

@@ -8,7 +8,7 @@ import pytest
 
 from scenebase.lexicon.word_vectors import WordVectors, shipped_vectors
 from scenebase.retrieval.ranking.model import Ranker
-from scenebase.schema import Graph
+from scenebase.schema import Document, Graph
 from scenebase.schema.notation import parse_graph
 
 pytest.importorskip("torch")
@@ -46,7 +46,11 @@ def test_the_ranker_learns_that_colours_and_roles_bind(tmp_path):
             f"({a}, on, {b}), ({b}, by, {c}), ({a}, is, {first}), ({b}, is, {second})"
         )
 
-    task = tasks.near_misses([scene() for _ in range(90)], chance)
+    task = tasks.Task([], [])
+    for number, graph in enumerate(scene() for _ in range(90)):
+        task.queries.append((graph, f"s:{number}-0"))
+        for version, shown in enumerate([graph, *tasks.altered(graph)]):
+            task.documents.append(Document(f"s:{number}-{version}", graphs=[shown]))
     examples = ranker.examples_of(task, shipped_vectors(), lambda texts: [Graph()] * len(texts))
     ranker.fit_ranker([examples[:60]], ranker.Fitting(epochs=20)).save(tmp_path / "ranker.npz")
     fitted = Ranker(**np.load(tmp_path / "ranker.npz"))

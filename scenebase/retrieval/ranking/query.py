@@ -22,6 +22,7 @@ from scenebase.retrieval.index.analyzer import (
 from scenebase.retrieval.index.rows import absent_nodes
 from scenebase.schema import Graph, Node, normalise
 from scenebase.schema.graph import is_denial
+from scenebase.schema.labels import WRITTEN_TEXT
 
 MAX_NODES = 2000
 MAX_FACTS = 20_000
@@ -160,6 +161,8 @@ def make_query(
     if not (query.things or query.other_words):
         query.other_words = spellings
     query.denied = [] if query.is_long or example else query.denied[:_LONGEST_WITH_CONDITIONS]
+    if not query.tuples():
+        query.other_words = {word: word for word in query.words}
     return query
 
 
@@ -171,6 +174,9 @@ def _add_graph(query: Query, absent: set[int], denials: list[Denial]) -> Counter
         denied[each.kind].add(_main_word(each.phrase))
     prominence = _prominence(graph)
     present = [at for at, node in enumerate(graph.nodes) if at not in absent and _head(node)]
+    if query.text:
+        # What a sign says is looked for as words, however a document's graph holds it.
+        present = [at for at in present if graph.nodes[at].tag != WRITTEN_TEXT]
     bound = sorted(sorted(present, key=lambda at: -prominence[at])[:MAX_THINGS])
     places = {at: place for place, at in enumerate(bound)}
     for at in present:

@@ -44,7 +44,7 @@ def ranking_tasks(corpora: Corpora, unseen: Collection[str], seed: int = 0) -> d
         ),
         "a paragraph finds phrases": _paragraph_task(corpora, unseen, chance),
         "phrases find facts": _fact_task(corpora, unseen, chance),
-        "a graph finds itself among near misses": near_misses(corpora.graphs, chance),
+        "a graph finds itself among near misses": _near_misses(corpora.graphs, chance),
     }
 
 
@@ -76,7 +76,7 @@ def _fact_task(corpora: Corpora, unseen: Collection[str], chance: random.Random)
     return task
 
 
-def near_misses(graphs: list[Graph], chance: random.Random) -> Task:
+def _near_misses(graphs: list[Graph], chance: random.Random) -> Task:
     """A graph within a scene, beside scenes that have its words but bind or count them wrongly."""
     task = Task([], [])
     for at, graph in enumerate(chance.sample(graphs, min(len(graphs), 4 * _QUERIES))):
