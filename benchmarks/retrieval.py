@@ -16,7 +16,6 @@ from nltk.stem import SnowballStemmer
 from benchmarks import retrieval_speed
 from benchmarks import retrieval_tasks as tasks
 from benchmarks.table import Row
-from scenebase.lexicon import cache_folder
 from scenebase.lexicon.embedding import embed
 from scenebase.lexicon.word_vectors import shipped_vectors
 from scenebase.parsers import load_parser
@@ -28,6 +27,7 @@ from scenebase.retrieval.ranking.evaluation import Figure, summarise
 from scenebase.retrieval.ranking.ranker import Ranking, rank
 from scenebase.retrieval.ranking.search import text_query
 from scenebase.schema import Document
+from scenebase.support.cache import cache_folder
 from scenebase.support.progress import progress
 
 _MEASURES = {

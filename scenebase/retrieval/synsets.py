@@ -13,13 +13,14 @@ import faiss
 import numpy as np
 from filelock import FileLock
 
-from scenebase.lexicon import cache_folder, wordnet
+from scenebase.lexicon import wordnet
 from scenebase.lexicon.embedding import embed, unit_rows
 from scenebase.lexicon.senses import usual_sense
 from scenebase.lexicon.word_vectors import DIMENSIONS, TOPIC, shipped_vectors
 from scenebase.retrieval.index.analyzer import FUNCTION_WORDS
 from scenebase.retrieval.index.array_files import load_arrays, save_arrays
 from scenebase.retrieval.index.arrays import Array, Flags, Floats, starts_of
+from scenebase.support.cache import cache_folder
 
 MOST_FOUND = 1000
 _READ_CLOSELY = 60
