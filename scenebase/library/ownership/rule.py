@@ -5,8 +5,7 @@ stored, unless the user says `replace`.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +14,7 @@ from scenebase.library.ownership.books import Book, Books
 from scenebase.library.ownership.claims import DEFAULT_FIELD, FIELD, PICTURE, POSITION, SPLIT
 from scenebase.library.ownership.keys import StoredKeys
 from scenebase.library.ownership.ledger import claimants, packed, unpacked
+from scenebase.library.ownership.statements import Held, Statement, batches, statements_of
 from scenebase.library.ownership.versions import FileNames
 from scenebase.loaders import LoadReport, ReadOptions
 from scenebase.loaders.format import Part
@@ -22,48 +22,9 @@ from scenebase.loaders.keys import COLLECTIONS
 from scenebase.schema import Document, InputError, Picture, Text
 from scenebase.store import Filter, Snapshot, WriteTransaction
 
-_PARTS_AT_ONCE = 1000
-_ELEMENTS_AT_ONCE = 20_000
 _RECORDS = (claims.TEXT, claims.GRAPH)
 _PLACES = (f"{FIELD}line", f"{FIELD}record")
 _OWN_IDS = "If they are different things, give this one another id, or load it into another store"
-
-Items = dict[str, Any]
-
-
-@dataclass(slots=True)
-class _Statement:
-    """What one file says of one document in one dataset."""
-
-    part: Part
-    dataset: str
-    file: str
-    items: Items
-
-    @property
-    def key(self) -> str:
-        return self.part.document.key
-
-
-class _Held:
-    """What the store holds of a batch's documents, kept current as the batch is accepted."""
-
-    def __init__(self, documents: dict[str, Document]) -> None:
-        self.documents = documents
-        self._items: dict[tuple[str, str], Items] = {}
-
-    def items(self, key: str, dataset: str, claim: str) -> Items:
-        """The items among which a claim's value is."""
-        scope = "" if claim[0] in claims.SHARED else dataset
-        if (key, scope) not in self._items:
-            stored = claims.items_of(self.documents[key], dataset) if key in self.documents else {}
-            shared = not scope
-            self._items[key, scope] = {
-                name: value
-                for name, value in stored.items()
-                if (name[0] in claims.SHARED) == shared
-            }
-        return self._items[key, scope]
 
 
 class OwnershipRule:
@@ -85,14 +46,14 @@ class OwnershipRule:
 
     def put(self, parts: Iterable[Part]) -> None:
         """Store the parts, or raise for the first that contradicts another file."""
-        for batch in _batches(parts):
+        for batch in batches(parts):
             stored = self._stored(self._before, {k for p in batch for k in _keys_of(p)})
             for part in batch:
                 for dataset in part.document.datasets:
                     self._books[dataset].versions.meet(part.file)
                 part.document.key = self._keys.key_of(part, stored)
             self._check_newcomers(batch, stored)
-            statements = [each for part in batch for each in self._statements(part)]
+            statements = [each for part in batch for each in statements_of(part, self._names)]
             held = self._held(statements, stored)
             for statement in statements:
                 self._accept(statement, held)
@@ -126,22 +87,12 @@ class OwnershipRule:
                 remedy = f"{_OWN_IDS}. If they are the same, say --replace. Nothing was loaded."
                 raise InputError(part.file, None, problem, remedy)
 
-    def _statements(self, part: Part) -> Iterator[_Statement]:
-        for dataset in part.document.datasets:
-            items = claims.items_of(part.document, dataset)
-            by_file = {self._names.of(part.file): {} if part.other_files else items}
-            for claim, value in items.items() if part.other_files else ():
-                name = claims.part_of(claim) or getattr(value, "ref", "")
-                file = part.other_files.get(name, part.file)
-                by_file.setdefault(self._names.of(file), {})[claim] = value
-            yield from (_Statement(part, dataset, *each) for each in by_file.items())
-
     def _stored(self, snapshot: Snapshot, keys: set[str]) -> dict[str, Document]:
         if not keys or (snapshot is self._before and not snapshot.sources()):
             return {}
         return {each.key: each for each in snapshot.documents(Filter(keys=list(keys)))}
 
-    def _held(self, statements: list[_Statement], stored: dict[str, Document]) -> _Held:
+    def _held(self, statements: list[Statement], stored: dict[str, Document]) -> Held:
         """Texts and graphs are read only where the ledger leaves it open whose they are."""
         repeated = {each.key for each in statements if self._repeats_this_load(each)}
         snapshot = self._work.view() if repeated else self._before
@@ -158,9 +109,9 @@ class OwnershipRule:
                 stored[text.document].texts.append(text)
             for graph in snapshot.graphs(selection) if kind == claims.GRAPH else ():
                 stored[graph.document].graphs.append(graph)
-        return _Held(stored)
+        return Held(stored)
 
-    def _repeats_this_load(self, statement: _Statement) -> bool:
+    def _repeats_this_load(self, statement: Statement) -> bool:
         """Whether an earlier batch said something of the same items."""
         for dataset, book in self._books.items():
             for said in book.claimed.get(statement.key, {}).values():
@@ -172,7 +123,7 @@ class OwnershipRule:
                         return True
         return False
 
-    def _is_reload(self, statement: _Statement) -> bool:
+    def _is_reload(self, statement: Statement) -> bool:
         """Whether the file alone has stored all these texts and graphs before."""
         book = self._books[statement.dataset]
         entry = book.ledger.entries.get(statement.key, {})
@@ -187,7 +138,7 @@ class OwnershipRule:
             )
         )
 
-    def _accept(self, statement: _Statement, held: _Held) -> None:
+    def _accept(self, statement: Statement, held: Held) -> None:
         key, dataset, part = statement.key, statement.dataset, statement.part
         book = self._books[dataset]
         said = dict(statement.items)
@@ -208,7 +159,7 @@ class OwnershipRule:
             names = [*unpacked(entry.get(statement.file, "")), *names]
             entry[statement.file] = packed(dict.fromkeys(names))
 
-    def _accept_item(self, statement: _Statement, claim: str, given: Any, held: _Held) -> bool:
+    def _accept_item(self, statement: Statement, claim: str, given: Any, held: Held) -> bool:
         """Whether the item is stored as the file gives it."""
         key, document = statement.key, statement.part.document
         items = held.items(key, statement.dataset, claim)
@@ -245,7 +196,7 @@ class OwnershipRule:
             self._displace(statement, claim)
         return True
 
-    def _owners(self, statement: _Statement, claim: str, held: _Held) -> list[tuple[Book, str]]:
+    def _owners(self, statement: Statement, claim: str, held: Held) -> list[tuple[Book, str]]:
         """The other files that stand behind a stored item; "" for what no known file stored."""
         key, own = statement.key, self._books[statement.dataset]
         books = [own]
@@ -270,7 +221,7 @@ class OwnershipRule:
             owners.append((own, ""))
         return owners
 
-    def _check_identity(self, statement: _Statement, held: _Held) -> None:
+    def _check_identity(self, statement: Statement, held: Held) -> None:
         """Users number their rows from 1 in every file, so an id alone does not always join."""
         key, book, items = statement.key, self._books[statement.dataset], statement.items
         picture = held.items(key, statement.dataset, PICTURE).get(PICTURE)
@@ -298,7 +249,7 @@ class OwnershipRule:
                 continue
             book.displaced.add((key, file))
 
-    def _contradict(self, statement: _Statement, book: Book, file: str, what: str) -> None:
+    def _contradict(self, statement: Statement, book: Book, file: str, what: str) -> None:
         key, part = statement.key, statement.part
         in_this_load = file in book.claimed.get(key, ())
         if self._replace and not in_this_load:
@@ -334,21 +285,21 @@ class OwnershipRule:
         entry = (str(part.file.root), "table")
         return any(entry in files for files in self._report.files.values())
 
-    def _displace(self, statement: _Statement, claim: str) -> None:
+    def _displace(self, statement: Statement, claim: str) -> None:
         """Captions of the picture that a key stood for must not stay on the one it stands for."""
         book = self._books[statement.dataset]
         for file in claimants(book.ledger.entries.get(statement.key, {}), claim):
             if book.versions.now(file)[0] != statement.file:
                 book.displaced.add((statement.key, file))
 
-    def _tally(self, statement: _Statement, claim: str, same: bool) -> None:
+    def _tally(self, statement: Statement, claim: str, same: bool) -> None:
         book = self._books[statement.dataset]
         if book.versions.successions and claim[0] != FIELD:
             for file in claimants(book.ledger.entries.get(statement.key, {}), claim):
                 if succession := book.versions.now(file)[1]:
                     succession.items["agreed" if same else "changed"] += 1
 
-    def _spare_fields(self, statement: _Statement, held: _Held) -> None:
+    def _spare_fields(self, statement: Statement, held: Held) -> None:
         """An empty cell removes only its own file's value."""
         fields = statement.part.document.fields
         stored = held.items(statement.key, statement.dataset, FIELD)
@@ -367,17 +318,3 @@ class OwnershipRule:
 
 def _keys_of(part: Part) -> list[str]:
     return [part.document.key, *part.former_keys]
-
-
-def _batches(parts: Iterable[Part]) -> Iterator[list[Part]]:
-    batch: list[Part] = []
-    size = 0
-    for part in parts:
-        full = len(batch) >= _PARTS_AT_ONCE or size >= _ELEMENTS_AT_ONCE
-        if full and (part.document.key != batch[-1].document.key or size >= 4 * _ELEMENTS_AT_ONCE):
-            yield batch
-            batch, size = [], 0
-        batch.append(part)
-        size += 1 + sum([len(graph.nodes) + len(graph.edges) for graph in part.document.graphs])
-    if batch:
-        yield batch
