@@ -7,8 +7,8 @@ from pathlib import Path
 import httpx
 from filelock import FileLock
 
-from scenebase.lexicon import cache_folder
 from scenebase.schema import ScenebaseError
+from scenebase.support.cache import cache_folder
 from scenebase.support.progress import progress
 
 OFFICIAL_URL = "https://homes.cs.washington.edu/~ranjay/visualgenome/data/dataset"
