@@ -2,14 +2,23 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+WITHOUT_TORCH = $(addprefix tests/,cli drawing lexicon loaders parsers service store)
 
-.PHONY: run test lint bench docs
+.PHONY: run test test-lowest lint bench docs
 
 run: $(VENV)/.ready
 	$(BIN)/scenebase serve examples $(ARGS)
 
 test: $(VENV)/.test-ready
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+
+# The same on the lowest versions that pyproject.toml allows, without the tests that train.
+test-lowest: $(VENV)/.ready
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv venv --quiet --clear build/lowest
+	$(BIN)/uv pip compile --quiet --resolution lowest-direct pyproject.toml -o build/lowest.txt
+	$(BIN)/uv pip install --quiet --python build/lowest -r build/lowest.txt --editable '.[test]'
+	build/lowest/bin/pytest --numprocesses auto $(or $(ARGS),$(WITHOUT_TORCH))
 
 lint: $(VENV)/.test-ready
 	$(BIN)/ruff check .

@@ -76,7 +76,7 @@ def serve(
     tokens = Tokens.from_environment()
     allowed = [origin_of(each) for each in origins]
     owner_only = not tokens.required and sys.platform == "linux"
-    # Writes replace the search index's arrays, and each thread would hoard its freed copies.
+    # Each thread would otherwise keep the large blocks that it has freed.
     keep_freed_memory(largest_block=1 << 20, total=1 << 23)
     # SIGTERM unwinds as Ctrl+C does, so that the store is closed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
