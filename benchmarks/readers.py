@@ -218,7 +218,7 @@ def _read(path: Path) -> None:
 
 
 def rows(data: Path, quick: bool) -> Iterator[Row]:
-    images, photos, detected = (2000, 1000, 200) if quick else (FULL_SIZE // 5, 20_000, 2000)
+    images, photos, detected = (2000, 1000, 200) if quick else (FULL_SIZE // 5, 2000, 2000)
     genome, attachment = data / "visual-genome", data / "attachment"
     recipes = data / "recipes" / "english-flow-graphs"
     with tempfile.TemporaryDirectory() as scratch:

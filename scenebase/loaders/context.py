@@ -1,5 +1,6 @@
 """What the readers of one load share: options, the report, and the other files."""
 
+import os
 import re
 from contextlib import ExitStack
 from pathlib import Path
@@ -51,6 +52,7 @@ class LoadContext:
         self.seen = report.found
         self.unknown: list[InputFile] = []
         self._cleanup = cleanup
+        self._listings: dict[str, set[str]] = {}
 
     def count(self, label: str, number: int = 1) -> None:
         if number:
@@ -96,9 +98,24 @@ class LoadContext:
         """The files of no format of their own, by folder and name."""
         return {(file.folder, file.name): file for file in self.unknown}
 
+    def names_beside(self, file: InputFile) -> set[str]:
+        """The names of the files that may be a picture's sidecars. A folder is listed once."""
+        if not file.given:
+            return self._unclaimed_names.get(file.folder, set())
+        if file.folder not in self._listings:
+            try:
+                names = os.listdir(file.folder)  # noqa: PTH208 (Path is slow)
+            except OSError:
+                names = []
+            self._listings[file.folder] = {name.removesuffix(".gz") for name in names}
+        return self._listings[file.folder]
+
     @cached_property
-    def folders_with_sidecars(self) -> set[str]:
-        return {file.folder for file in self.unknown if file.suffix in (".xmp", ".json")}
+    def _unclaimed_names(self) -> dict[str, set[str]]:
+        names: dict[str, set[str]] = {}
+        for file in self.unknown:
+            names.setdefault(file.folder, set()).add(file.name)
+        return names
 
     @cached_property
     def first_of_stem(self) -> dict[tuple[str, str], InputFile]:

@@ -71,7 +71,7 @@ def _is_wrapped(blocks: list[list[str]]) -> bool:
 def with_sidecars(embedded: Metadata, picture: InputFile, context: LoadContext) -> Metadata:
     """A photo's metadata. Sidecars hold later edits, so they are believed first."""
     found = Metadata()
-    if not picture.given and picture.folder not in context.folders_with_sidecars:
+    if not context.names_beside(picture):
         return embedded
     for sidecar in _found(picture, _names(picture, "xmp", "XMP"), context):
         context.used.add(sidecar.path)
@@ -107,10 +107,13 @@ def _takeout_names(picture: InputFile) -> list[str]:
 
 def _found(picture: InputFile, names: list[str], context: LoadContext) -> list[InputFile]:
     """Those of these files beside a picture that no format has claimed."""
-    if picture.given:
-        found = [context.companion(picture, name) for name in dict.fromkeys(names)]
-    else:
-        found = [context.unclaimed.get((picture.folder, name)) for name in dict.fromkeys(names)]
+    present = filter(context.names_beside(picture).__contains__, dict.fromkeys(names))
+    found = (
+        context.companion(picture, name)
+        if picture.given
+        else context.unclaimed[picture.folder, name]
+        for name in present
+    )
     return [sidecar for sidecar in found if sidecar]
 
 

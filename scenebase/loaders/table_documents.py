@@ -154,7 +154,8 @@ class Draft:
             picture = absent_picture(str(image), self.file, context)
         else:
             context.named[found.path] = self.dataset, key
-            if self.lists_pictures and isinstance(image, str) and beside(image, self.file, context):
+            unsure = self.lists_pictures and found.root not in context.listed and not found.given
+            if unsure and isinstance(image, str) and beside(image, self.file, context):
                 context.listed.add(found.root)
             picture, embedded = examined(found, context)
             if self.document.kind == "image" and key.startswith(f"{self.dataset}:"):

@@ -295,3 +295,12 @@ def test_photos_of_one_folder_can_be_loaded_one_by_one(embedded, tmp_path):
         embedded.load(photo(tmp_path / f"trip/{name}.jpg"))
     embedded.load(tmp_path / "trip")
     assert [each.key for each in embedded.documents()] == ["trip:a", "trip:b"]
+
+
+def test_a_contradiction_is_found_however_far_apart_its_rows_are(embedded, tmp_path):
+    rows = "id,graph\n" + "".join(f"{number},( dog )\n" for number in range(1100))
+    first = put(tmp_path / "a.csv", rows)
+    with pytest.raises(ScenebaseError, match="d:3 is also in .*a.csv"):
+        embedded.load(
+            first, put(tmp_path / "b.csv", "id,graph\n2,( dog )\n3,( cat )\n"), dataset="d"
+        )
