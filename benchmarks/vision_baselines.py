@@ -109,5 +109,5 @@ def _kept(names: list[str], items: list, embedded: Callable[[list], np.ndarray])
             vectors = map(np.ndarray.tobytes, embedded([missing[name] for name in some]))
             known.update(rows := list(zip(some, vectors, strict=True)))
             with kept:
-                kept.executemany("INSERT INTO vectors VALUES (?, ?)", rows)
+                kept.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
     return np.array([np.frombuffer(known[name], np.float32) for name in names])
