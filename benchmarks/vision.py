@@ -50,24 +50,24 @@ def flickr_rows(flickr: list[LabelledPhoto], genome: list[LabelledPhoto]) -> Ite
 
 
 def caption_rows(photos: list[LabelledPhoto]) -> Iterator[Row]:
-    """A held-out photo's caption looks for it among all the photos."""
+    """A held-out photo's first caption looks for it among all the photos."""
     pictures = picture_vectors([photo.file for photo in photos])
 
-    def recalls(library: Library, numbers: Sequence[int]) -> tuple[float, float]:
-        asked = [(p.captions[n], at) for n in numbers for at, p in enumerate(photos) if not p.fit]
-        texts, answers = zip(*asked, strict=True)
-        ours = [library.search(text, 1, explain=False).hits[:1] for text in texts]
-        ours = [int(hits[0].id) if hits else -1 for hits in ours]
-        theirs = (text_vectors([*texts]) @ pictures.T).argmax(axis=1)
-        return 100 * np.mean(np.equal(ours, answers)), 100 * np.mean(theirs == answers)
+    texts, answers = zip(
+        *((p.captions[0], at) for at, p in enumerate(photos) if not p.fit), strict=True
+    )
+    theirs = 100 * np.mean((text_vectors([*texts]) @ pictures.T).argmax(axis=1) == answers)
+
+    def recall(library: Library) -> float:
+        found = (library.search(text, 1, explain=False).hits for text in texts)
+        return 100 * np.mean(np.equal([int(hits[0].id) if hits else -1 for hits in found], answers))
 
     with _store(photos) as library:
-        ours, theirs = recalls(library, (0, 1))
-        yield Row("Captions over bare photos", "Recall@1", ours, _SIGLIP, theirs, True)
+        yield Row("Captions over bare photos", "Recall@1", recall(library), _SIGLIP, theirs, True)
     with _store(photos, captioned=True) as library:
-        ours, theirs = recalls(library, (0,))
+        ours = recall(library)
         library.delete_run(tasks.RUN)
-        words, _ = recalls(library, (0,))
+        words = recall(library)
         for alternative, figure in ((_SIGLIP, theirs), ("scenebase, captions alone", words)):
             yield Row("Photos with four captions", "Recall@1", ours, alternative, figure, True)
 

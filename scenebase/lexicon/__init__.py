@@ -1,7 +1,5 @@
 """WordNet 3.0 and text embeddings. Both set themselves up on first use, then work offline."""
 
-from scenebase.support.cache import cache_folder as cache_folder
-
 
 def prepare() -> None:
     """Do the first-use set-up now, so that later commands start quickly and need no network."""

@@ -7,8 +7,7 @@ from typing import Any
 from scenebase.schema import InputError
 from scenebase.support.deadline import check_deadline
 from scenebase.support.runtime import inference_session
-from scenebase.support.threads import thread_count as thread_count
-from scenebase.support.threads import threaded_map
+from scenebase.support.threads import thread_count, threaded_map
 
 
 class Session:
