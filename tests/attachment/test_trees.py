@@ -16,12 +16,12 @@ def is_tree(heads):
 
 @pytest.mark.parametrize("size", [1, 2, 3, 4, 5])
 def test_the_tree_is_the_best_of_all_that_hold_the_fixed_arcs(size):
-    chance = np.random.default_rng(size)
+    rng = np.random.default_rng(size)
     trees = np.array(list(filter(is_tree, product(range(ROOT, size), repeat=size))))
     for _ in range(60):
-        scores = chance.normal(size=(size, size + 1))
-        some = trees[chance.integers(len(trees))].tolist()
-        fixed = {word: head for word, head in enumerate(some) if chance.random() < 0.25}
+        scores = rng.normal(size=(size, size + 1))
+        some = trees[rng.integers(len(trees))].tolist()
+        fixed = {word: head for word, head in enumerate(some) if rng.random() < 0.25}
         allowed = trees[(trees[:, list(fixed)] == list(fixed.values())).all(1)]
         best = allowed[scores[np.arange(size), allowed].sum(1).argmax()]
         assert best_tree(scores, fixed) == best.tolist()

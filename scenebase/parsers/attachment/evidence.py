@@ -27,7 +27,7 @@ class Choice(Struct, gc=False):
     object: int | None
     candidates: list[int]
     scores: list[float]
-    """The network's log chance of each candidate."""
+    """The network's log probability of each candidate."""
     given: int | None
     """The governor in the tree that was loaded, if any."""
 

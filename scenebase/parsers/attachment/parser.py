@@ -105,9 +105,9 @@ class AttachmentParser(Parser):
                     projective = candidates.projective_governors(word, tags, labels, heads)
                     likely = (at for at, score in enumerate(scores) if score > _LIKELY)
                     listed = sorted({heads[word], *projective, *likely})
-                    chances = [scores[at] for at in listed]
+                    probabilities = [scores[at] for at in listed]
                     sentence.choices.append(
-                        Choice(nodes, word, noun, listed, chances, given.get(word))
+                        Choice(nodes, word, noun, listed, probabilities, given.get(word))
                     )
                     sentence.projective.append(projective)
             yield sentence
@@ -115,25 +115,27 @@ class AttachmentParser(Parser):
     def _edges(self, sentence: _Sentence) -> list[Edge]:
         _, start, (tags, labels, label_scores, arcs), heads, fixed, choices, _ = sentence
         weighers = [self.weighers.get(frozenset(choice.groups())) for choice in choices]
-        chances = [
+        probabilities = [
             _softmax(weigher(choice) if weigher else choice.scores)
             for weigher, choice in zip(weighers, choices, strict=True)
         ]
         if any(weighers):
-            for choice, its_chances in zip(choices, chances, strict=True):
+            for choice, its_probabilities in zip(choices, probabilities, strict=True):
                 arcs[choice.preposition] = _NO_CANDIDATE
-                arcs[choice.preposition, choice.candidates] = np.log(np.add(its_chances, 1e-12))
+                arcs[choice.preposition, choice.candidates] = np.log(
+                    np.add(its_probabilities, 1e-12)
+                )
             heads = best_tree(arcs, fixed)
         attachments = []
-        for choice, its_chances, projective in zip(
-            choices, chances, sentence.projective, strict=True
+        for choice, its_probabilities, projective in zip(
+            choices, probabilities, sentence.projective, strict=True
         ):
             word, head = choice.preposition, heads[choice.preposition]
             if head == ROOT:
                 continue
             fits = self._fits_under[candidates.kind_of(tags[head]) == "noun"]
             labels[word] = self._labels[np.where(fits, label_scores[word], -np.inf).argmax()]
-            by_word = dict(zip(choice.candidates, its_chances, strict=True))
+            by_word = dict(zip(choice.candidates, its_probabilities, strict=True))
             listed = [
                 [start + at, round(by_word[at], 4), at in projective]
                 for at in sorted(by_word, key=by_word.__getitem__, reverse=True)

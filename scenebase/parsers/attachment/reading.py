@@ -18,7 +18,7 @@ class Reading(NamedTuple):
     labels: list[str]
     label_scores: Any
     arcs: Table
-    """By word, the log chance of each head."""
+    """By word, the log probability of each head."""
 
 
 class Reader:
@@ -30,7 +30,7 @@ class Reader:
         """Each sentence's position and reading, in no fixed order."""
         for batch, given, outputs in self._network.run([as_read(words) for words in sentences]):
             tags, label_scores, *arc_scores = outputs
-            arcs = _log_chances(given["words"], *arc_scores)
+            arcs = _log_probabilities(given["words"], *arc_scores)
             tags, labels = self._tags[tags], self._labels[label_scores.argmax(-1)]
             for row, position in enumerate(batch):
                 firsts = given["words"][row].nonzero()[0]
@@ -44,15 +44,15 @@ class Reader:
                 yield position, reading if is_whole else _with_stop(reading)
 
 
-def _log_chances(words: Any, pointed: Any, pairs: Any, corrections: Any) -> Table:
+def _log_probabilities(words: Any, pointed: Any, pairs: Any, corrections: Any) -> Table:
     rows, width = words.shape
     scores = pointed.reshape(rows, width, width).astype(np.float64)
     scores[tuple(pairs.T)] += corrections[:, 0]
     possible = (words | (np.arange(width) == 0))[:, None] & ~np.eye(width, dtype=bool)
     scores = np.where(possible, scores, _NEVER)
     scores -= scores.max(-1, keepdims=True)
-    chances: Table = scores - np.log(np.exp(scores).sum(-1, keepdims=True))
-    return chances
+    probabilities: Table = scores - np.log(np.exp(scores).sum(-1, keepdims=True))
+    return probabilities
 
 
 def _with_stop(reading: Reading) -> Reading:

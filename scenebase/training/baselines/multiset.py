@@ -55,12 +55,12 @@ class MultisetTask(Task):
 
     def __init__(self, data: TrainingData, settings: Settings) -> None:
         encoder, self.pieces = load_encoder(settings.encoder, settings.layers)
-        habits = map_names_to_synsets(data)
+        priors = map_names_to_synsets(data)
         nodes = (node for pair in data.train for node in pair.graph.nodes)
         synsets = vocabulary(((node.synsets, node.name) for node in nodes), _VOCABULARY)
         if settings.start_from:
             synsets = ModelFolder(Path(settings.start_from)).read_labels(MultisetLabels).synsets
-        self.labels = labels = MultisetLabels(synsets, habits, settings.head)
+        self.labels = labels = MultisetLabels(synsets, priors, settings.head)
         self._synsets, self._pairs = list(synsets), data.train
         self._inputs = MultisetInputs(labels, self.pieces)
         prior = sum(self._counts(pair).clamp(max=1) for pair in data.train) / len(data.train)
