@@ -24,7 +24,7 @@ from scenebase.store import state, totals
 from scenebase.store.batch import columns_of, key_of
 from scenebase.store.bodies import unpack
 from scenebase.store.engines.base import Reader, Rows, StoreError
-from scenebase.store.engines.embedded import (
+from scenebase.store.engines.folder import (
     FORMAT_1_BODIES,
     RECORDS_FILE,
     LostCommits,

@@ -11,7 +11,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -21,35 +21,31 @@ import filelock
 from scenebase.store import state, totals
 from scenebase.store.engines import sqlite
 from scenebase.store.engines.base import Rows, StoreError, Transaction
+from scenebase.store.engines.folder import (
+    FORMAT_1_BODIES,
+    RECORDS_FILE,
+    LostCommits,
+    new_records_file,
+    set_aside,
+)
 from scenebase.store.engines.presence import Presence
 from scenebase.store.graph.ladybug import GRAPH_FILE, EmbeddedGraph
+from scenebase.store.migration import migrate_elsewhere, migrate_folder
 from scenebase.store.query import Query
 from scenebase.support.cache import cache_folder
 from scenebase.support.deadline import check_deadline
-from scenebase.support.files import atomic_write
 
 T = TypeVar("T")
 
-RECORDS_FILE = "records.sqlite"
-FORMAT_1_BODIES = "bodies.sqlite"
 # A log that is cut short and one that is damaged look alike. This file tells them apart.
 _LAST_COMMIT_FILE = "last-commit"
 _OWN_FILES = ("records.", "graph.", "bodies.", "open.lock", "owner.", "processes", "cache", ".")
 _BUSY_SECONDS = 600
 _STEPS_BETWEEN_CHECKS = 500_000
-_NEW_FILE = "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = OFF"
 _WRITER = (
-    "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -32000; "
+    "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -8000; "
     "PRAGMA journal_size_limit = 16777216; PRAGMA busy_timeout = 100"
 )
-
-
-class LostCommits(StoreError):
-    def __init__(self, folder: Path, loss: str) -> None:
-        super().__init__(
-            f"The log of the store {folder} is damaged or missing: {loss}. Nothing was changed. "
-            f"Restore a backup, or go on with what is left: `scenebase recover --store {folder}`."
-        )
 
 
 class EmbeddedEngine:
@@ -111,8 +107,6 @@ class EmbeddedEngine:
     def _open_for_writing(self, accept_loss: bool) -> None:
         self._presence = Presence(self.folder)
         if (self.folder / FORMAT_1_BODIES).exists():
-            from scenebase.store.migration import migrate_folder
-
             migrate_folder(self.folder, accept_loss=accept_loss)
         if not self._file.exists():
             if self._acknowledged() or (self.folder / GRAPH_FILE).exists():
@@ -133,8 +127,6 @@ class EmbeddedEngine:
         self.read_only = True
         self._close_readers()
         if (self.folder / FORMAT_1_BODIES).exists():
-            from scenebase.store.migration import migrate_elsewhere
-
             self._file = migrate_elsewhere(self.folder, self._own_cache("format-1"))
         elif not self._file.exists():
             raise StoreError(f"There is no store in {self.folder}, and none can be made there.")
@@ -333,24 +325,3 @@ class EmbeddedEngine:
                 else "Check that the folder is a scenebase store, is writable and has disk space."
             )
             raise StoreError(f"The store {self.name} failed: {error}. {remedy}") from error
-
-
-@contextmanager
-def new_records_file(file: Path, first: state.State) -> Iterator[sqlite.Statements]:
-    """A file that appears, whole and durable, when the block ends."""
-    with atomic_write(file) as draft, closing(sqlite3.connect(draft, isolation_level=None)) as new:
-        new.executescript(_NEW_FILE)
-        new.execute("BEGIN")
-        sqlite.create_tables(new, first)
-        yield sqlite.Statements(new)
-        new.commit()
-        new.execute("PRAGMA journal_mode = WAL")
-
-
-def set_aside(folder: Path, *names: str) -> None:
-    """Keep copies of damaged files, for whoever wants to look into them."""
-    aside = folder / f"damaged-{time.strftime('%Y%m%d-%H%M%S')}"
-    aside.mkdir(exist_ok=True)
-    for name in names:
-        with suppress(FileNotFoundError):
-            shutil.copyfile(folder / name, aside / name)

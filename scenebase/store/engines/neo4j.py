@@ -22,6 +22,7 @@ from scenebase.store import state
 from scenebase.store.engines.base import Rows, StoreError, Transaction
 from scenebase.store.engines.daemons import DaemonThreads
 from scenebase.store.graph.neo4j import GRAPH_INDEXES, Neo4jGraph
+from scenebase.store.migration import migrate_neo4j
 from scenebase.store.query import COUNT, Exists, Query, render
 from scenebase.store.tables import ALL_TABLES, Table
 from scenebase.support.cache import cache_folder
@@ -90,8 +91,6 @@ class Neo4jEngine:
             rows = self.write(lambda transaction: transaction.run(create, json=state.encode(new)))
         stored = rows[0][0]
         if state.format_of(stored, self.name) < state.FORMAT or state.decode(stored).migrating:
-            from scenebase.store.migration import migrate_neo4j
-
             migrate_neo4j(self)
         self.graph.finish_interrupted()
 

@@ -42,8 +42,8 @@ GRAPH_INDEXES = [
     (schema.GRAPH.label, ("source",)),
     (schema.NODE.label, ("name",)),
 ]
-DOCUMENTS_IN_A_STEP = 1000
-_STEP_SIZE = 80_000
+DOCUMENTS_IN_A_STEP = 300
+_STEP_SIZE = 25_000
 _FEW_DOCUMENTS = 100
 _ENDS = ("start", "end")
 _BY_KEY = re.compile(r"MATCH \((\w+:\w+) \{(\w+): [^}]+\}\)")
