@@ -96,7 +96,11 @@ def length_rows() -> Iterator[Row]:
 
     def cost(characters: int) -> float:
         text = (STEPS * 200)[:characters]
-        return 1e6 * min(_seconds(lambda: parser.parse([text])) for _ in range(3)) / characters
+        return (
+            1e6
+            * min(_seconds(lambda: parser.parse([text]), time.process_time) for _ in range(3))
+            / characters
+        )
 
     short = cost(1000)
     for size in (10_000, 30_000):
@@ -120,7 +124,7 @@ def _bert_encoder(texts: list[str]) -> Callable[[], object]:
     return lambda: encode(texts)
 
 
-def _seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
+def _seconds(work: Callable[[], object], clock: Callable[[], float] = time.perf_counter) -> float:
+    start = clock()
     work()
-    return time.perf_counter() - start
+    return clock() - start

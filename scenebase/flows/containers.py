@@ -27,6 +27,7 @@ _KNOWN = re.compile(r"\b(?:same|prepared)\b")
 _TAKING_OUT = re.compile(r"remove|transfer|take|lift|turn out|unmo|scoop out|取り出")
 _DISCARDING = re.compile(r"discard|throw")
 _ADDING = re.compile(r"add\b|(?:stir|mix|fold|beat|whisk) in\b")
+_HELD = re.compile(r"mixer|(?:immersion|stick|hand|pastry) blender")
 _WHOLE = re.compile(r"mixture|ingredients|batter|dough")
 _COOKING_ON = re.compile(r"add|melt|heat|pour|saut|fry|cook|deglaze|reduce|lower")
 _ALL = re.compile(r"remain|rest|all")
@@ -195,6 +196,9 @@ class Containers:
     def _place_of(self, action: int, inputs: list[tuple[int, str]]) -> Container | None:
         tags = self._flow.tags
         named = [node for node, _ in inputs if node in self.of_mention]
+        # "Beat with a mixer" leaves the food in its bowl.
+        means = [node for node in named if _HELD.search(self._nodes[node].name)]
+        named = [node for node in named if node not in means]
         towards = [node for node, label in inputs if label == "d"]
         if place := self._first_place([n for n in towards if n in named] + towards + named):
             return place
@@ -204,7 +208,7 @@ class Containers:
         order = sorted(
             inputs, key=lambda each: (each[1] not in ("t", "a"), -self._flow.ranks[each[0]])
         )
-        return self._first_place(node for node, _ in order)
+        return self._first_place([*(node for node, _ in order if node not in means), *means])
 
     def _is_fresh_start(self, inputs: list[tuple[int, str]]) -> bool:
         """As in "Add the eggs", if the graph does not say to what."""

@@ -53,7 +53,7 @@ _ONLY_DESCRIBES = _pattern(
 _END = _pattern(
     r"[,;:*]| [-–—+] |\.(?= |$)(?<!\bst\.)| (?:or )?(?:for|to|as|plus|such as|like|from|in|with|if|"
     rf"optional|divided|packed|approx|about|of (?:your )?choice|see|per|more|I|e\.g)\b(?!-)"
-    rf"|(?<!\bor) {_PREPARED}"
+    rf"|(?<!\bor) (?={_MEASURE})|(?<!\bor) {_PREPARED}"
     r"(?= *(?:$|[,;.*]|(?:and|or|in|into|to|for|\w+ly|fine|thin|small)\b))"
 )
 _OR = _pattern(r" +(?:and/)?or +|(?<=[a-z]{3}) ?/ ?(?=[a-z]{3})")

@@ -74,7 +74,12 @@ def headings(steps: Sequence[Passage]) -> set[int]:
         if len(words) > _HEADING_WORDS or re.search(r"\d|[.!?。]", content):
             continue
         titled = all(word[0].isupper() for word in words if len(word) > 3)
-        if content.endswith(":") or (punctuated and (titled or _ANNOUNCING.match(content))):
+        following = steps[at + 1].content.lower()
+        repeated = following.endswith(_ENDINGS) and any(
+            len(word) > 3 and word.lower() in following for word in words
+        )
+        announces = titled or repeated or _ANNOUNCING.match(content)
+        if content.endswith(":") or (punctuated and announces):
             found.add(at)
     return found
 

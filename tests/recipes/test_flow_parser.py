@@ -144,6 +144,6 @@ def test_scores_on_the_dev_recipes(kitchen):
     kitchen.load(DATA / "recipes/english-flow-graphs/dev.conllu", dataset="dev")
     kitchen.predict("dev", run="dev-run", parser="flow")
     figures = kitchen.score("dev-run").figures
-    assert figures["entity_f1"] > 0.87 and figures["edge_f1"] > 0.66
+    assert figures["entity_f1"] > 0.87 and figures["edge_f1"] > 0.68
     for graph in kitchen.graphs(run="dev-run"):
         assert root_of(graph).tag

@@ -8,6 +8,7 @@ _FORBIDDING = {("do", "not"), ("don", "t"), ("never",), ("no", "need"), ("withou
 _EXCEPTING = {
     ("except",),
     ("excluding",),
+    ("minus",),
     ("apart", "from"),
     ("everything", "but"),
     ("ingredients", "but"),
