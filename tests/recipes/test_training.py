@@ -115,7 +115,7 @@ def test_grounding_models_beat_their_baselines(
         "coloured", run=task, parser=task, model=report.model, split="dev", replace=True
     )
     said = capsys.readouterr().err
-    assert "'recipe:r70' is missing" in said and "'recipe:r71' cannot be read" in said
+    assert "'recipe:r70' is missing" in said and "'recipe:r71' is damaged" in said
     score = coloured.score(task)
     figures = score.figures
     assert figures["accuracy"] == report.scores["coloured"]["accuracy"]
