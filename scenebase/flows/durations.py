@@ -63,7 +63,7 @@ def duration_of(step: str) -> tuple[int, int] | None:
         own = [] if _ADVICE.search(sentence) else list(_times(sentence))
         if not own or (spent and _OTHERWISE.match(sentence)):
             continue
-        least, most = map(sum, zip(*own, strict=True))
+        least, most = sum(time[0] for time in own), sum(time[1] for time in own)
         if spent and _AT_THE_SAME_TIME.search(sentence):
             least, most = map(max, spent.pop(), (least, most))
         spent.append((least, most))

@@ -3,9 +3,10 @@
 import re
 import unicodedata
 
-_SPELT = "one two three four five six seven eight nine ten eleven twelve"
-_WORDS: dict[str, float] = {word: n for n, word in enumerate(_SPELT.split(), 1)}
-_WORDS |= {"fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40, "half": 0.5, "dozen": 12}
+from scenebase.schema.wording import NUMBERS
+
+_WORDS: dict[str, float] = {word: number for word, number in NUMBERS.items() if word.isalpha()}
+_WORDS |= {"half": 0.5, "dozen": 12}
 _FRACTION = r"(?:[¼-¾⅐-⅞]|\d{1,2} ?[/⁄] ?\d{1,2}(?!\d))"
 _PART = re.compile(r"(\d+) ?[/⁄] ?(\d+)|[¼-¾⅐-⅞]|\d*[.,]?\d+|[a-z]+")
 

@@ -105,7 +105,8 @@ def scheduled(
     groups = nx.condensation(order)
     group_of = groups.graph["mapping"]
     times = {number: duration_of(text) or (None, None) for number, text in texts.items()}
-    stages, starts, ends, earlier = {}, {}, {}, {}
+    stages, starts, earlier = {}, {}, {}
+    ends: dict[int, int] = {}
     for stage, generation in enumerate(nx.topological_generations(groups), 1):
         for group in generation:
             before = list(groups.predecessors(group))
@@ -129,7 +130,8 @@ def scheduled(
             stages[group_of[number]],
             [other for other in texts if apart(group_of[number], group_of[other])],
             lines.get(number, []),
-            *times[number],
+            times[number][0],
+            times[number][1],
             starts[number],
         )
         for number, text in texts.items()

@@ -63,7 +63,8 @@ class Cues:
         near = (np.abs(places - places[:, None]) <= _FAR) | (acts & ~action_after)[:, None]
         # Each entity is paired with itself, which stands for having no head.
         itself = np.eye(len(tags), dtype=bool)
-        first, second = (self.allowed.any(-1)[tags[:, None], tags, reach] & near | itself).nonzero()
+        joinable = np.asarray(self.allowed.any(-1))
+        first, second = (joinable[tags[:, None], tags, reach] & near | itself).nonzero()
         low, high, onward = np.minimum(first, second), np.maximum(first, second), second > first
 
         def between(counted: NDArray[Any], *column: NDArray[Any]) -> Any:

@@ -47,7 +47,7 @@ class Reader:
             return []
         listed = list_flags(words, entities)
         starts = range(0, max(len(entities) - MOST_ENTITIES + _STRIDE, 1), _STRIDE)
-        found = []
+        found: list[Arc] = []
         for start in starts:
             check_deadline()
             stretch = slice(start, start + MOST_ENTITIES)

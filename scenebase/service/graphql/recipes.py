@@ -154,7 +154,9 @@ class Recipe:
                 step=event.node.step,
                 node=PlacedNode(self.asked.graph, event.node.index),
                 boxes=info.context.spend(event.boxes),
-                picture=event.picture and PlacedPicture(self.asked.document.key, event.picture),
+                picture=PlacedPicture(self.asked.document.key, event.picture)
+                if event.picture
+                else None,
             )
             for event in info.context.spend(
                 self.asked.history(name or "" if index is None else index)
