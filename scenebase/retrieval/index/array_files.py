@@ -50,9 +50,7 @@ def save_arrays(path: Path, origin: str, header: object, arrays: Mapping[str, Ar
         os.utime(draft, (written, written))
 
 
-def load_arrays(
-    path: Path, origin: str | None, header: type[T]
-) -> tuple[T, dict[str, Array]] | None:
+def load_arrays(path: Path, origin: str, header: type[T]) -> tuple[T, dict[str, Array]] | None:
     """None if the file is missing, damaged or of another origin.
 
     The checksum is tested only if the file has been changed or copied since it was saved.
@@ -66,7 +64,7 @@ def load_arrays(
         if changed != written and zlib.crc32(body) != checksum:
             return None
         contents = msgspec.msgpack.decode(body[start:], type=_Contents)
-        if origin not in (None, contents.origin):
+        if contents.origin != origin:
             return None
         arrays: dict[str, Array] = {
             name: np.ndarray(shape, kind, body, offset)

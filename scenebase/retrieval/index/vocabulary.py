@@ -14,6 +14,7 @@ from scenebase.retrieval.index.array_files import packed, unpacked_strings
 from scenebase.retrieval.index.arrays import Array, Flags, Floats, appended
 from scenebase.schema import normalise
 from scenebase.schema.graph import is_denial
+from scenebase.schema.wording import WRITTEN_TEXT
 from scenebase.support.lazy import cached_property
 
 Item = TypeVar("Item", bound=Hashable)
@@ -26,7 +27,7 @@ PLURAL, THING, DENIED = 1, 2, 4
 # Every vocabulary starts with no word, the linking words and the numerals.
 FIRST_CONTENT_WORD = 1 + len(LINKING_WORDS)
 _FIRST_WORDS = ["", *sorted(LINKING_WORDS), *NUMERALS]
-_NOT_THINGS = ("Ac", "Ac2", "Af", "At", "Sf", "St", "D", "Q", "text")
+_NOT_THINGS = ("Ac", "Ac2", "Af", "At", "Sf", "St", "D", "Q", WRITTEN_TEXT)
 """Tags of a flow graph's actions, states and measures, and of written text."""
 
 # A label is one string: its names, its synsets and its tag, as the source wrote them.

@@ -22,6 +22,7 @@ from scenebase.retrieval.index.analyzer import (
 from scenebase.retrieval.index.rows import absent_nodes
 from scenebase.schema import Graph, Node, normalise
 from scenebase.schema.graph import is_denial
+from scenebase.schema.wording import WRITTEN_TEXT
 
 MAX_NODES = 2000
 MAX_FACTS = 20_000
@@ -175,7 +176,7 @@ def _add_graph(query: Query, absent: set[int], denials: list[Denial]) -> Counter
     present = [at for at, node in enumerate(graph.nodes) if at not in absent and _head(node)]
     if query.text:
         # What a sign says is looked for as words, however a document's graph holds it.
-        present = [at for at in present if graph.nodes[at].tag != "text"]
+        present = [at for at in present if graph.nodes[at].tag != WRITTEN_TEXT]
     bound = sorted(sorted(present, key=lambda at: -prominence[at])[:MAX_THINGS])
     places = {at: place for place, at in enumerate(bound)}
     for at in present:
