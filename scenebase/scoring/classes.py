@@ -17,7 +17,7 @@ _COCO_KINDS = {
 }
 _COCO_WORDS = """
 person: human, skateboarder, snowboarder, surfer, biker, batter, catcher, pitcher, male, female
-person: groom, coworker, driver
+person: groom, coworker, driver, hunter, walker
 bicycle: bike, unicycle, tricycle
 car: van, minivan, suv, taxi, cab
 motorcycle: motorbike, motor bike, scooter, moped
