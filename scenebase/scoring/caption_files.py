@@ -31,9 +31,10 @@ _CANDIDATES = (
     *("generated_text", "caption", "text", "response", "output", "answer", "description"),
 )
 _REFERENCES = ("refs", "references", "reference", "gts", "gt_captions", "ground_truth", "captions")
-_OF_OTHER_FORMATS = frozenset(
-    {"annotations", "images", "graph", "scene_graph", "objects", "nodes", "regions", "paragraph"}
-)
+_OF_OTHER_FORMATS = {
+    *("annotations", "images", "graph", "scene_graph", "objects", "nodes", "regions", "paragraph"),
+    *("predicate", "relationships", "attributes", "bbox"),
+}
 _PLACE = re.compile(r"^(?:([^:/]{2,}):)?(?:(?:.*/)?([^/]+)/)?")
 _PICTURE_SUFFIX = re.compile(r"\.(?:jpe?g|png|webp|gif|bmp|tiff?|heic|avif)$", re.IGNORECASE)
 _REMEDY = 'Write {"id": "a caption"}, or rows such as {"image_id": 42, "caption": "a caption"}.'
