@@ -18,6 +18,7 @@ from scenebase.library.ownership.versions import FileNames, is_below
 from scenebase.library.predictions import load_run
 from scenebase.library.runs import claim_run
 from scenebase.loaders import LoadReport, ReadOptions
+from scenebase.loaders.columns import chosen_columns
 from scenebase.loaders.containers import is_table_in_memory
 from scenebase.loaders.format import Part
 from scenebase.loaders.photos import has_picture_suffix
@@ -116,6 +117,10 @@ class _DatasetLoad:
         self._lookups: dict[tuple[str, str], Lookup] = {}
         self._newly_listed: dict[str, set[str]] = defaultdict(set)
         names = FileNames(Path(each).expanduser() for each in inputs if isinstance(each, str))
+        self._roots = names.roots
+        if not options.columns:
+            chosen = _columns_chosen_before(before.sources(), names.roots, options.dataset)
+            self._options = changed(self._options, columns=chosen)
         self._books = Books(before, names, replace)
         self._rule = OwnershipRule(work, before, self._books, names, options, report, replace)
 
@@ -208,14 +213,29 @@ class _DatasetLoad:
         successions = self._books[name].versions.successions.values()
         moved = {each.old for each in successions if each.certain or each.items["agreed"]}
         own_files = {"own_files": True} if name in self._report.origins else {}
+        settings = earlier.settings | own_files
+        if self._options.columns and self._roots:
+            chosen = dict.fromkeys(self._roots, chosen_columns(self._options.columns))
+            settings["columns"] = settings.get("columns", {}) | chosen
         self._work.put_source(
             Source(
                 name,
                 paths=list(dict.fromkeys([*(p for p in earlier.paths if p not in moved), *paths])),
                 report=read,
-                settings=earlier.settings | own_files,
+                settings=settings,
             )
         )
+
+
+def _columns_chosen_before(
+    sources: list[Source], roots: list[str], dataset: str | None
+) -> dict[str, list[str]]:
+    """A reload without its choice of columns would drop the texts that they gave."""
+    for source in sources:
+        by_root = source.settings.get("columns", {})
+        if dataset in (None, source.name) and (root := next(filter(by_root.get, roots), None)):
+            return dict(by_root[root])
+    return {}
 
 
 def _refuse_namesake(earlier: Source, paths: list[str]) -> None:

@@ -122,7 +122,7 @@ def test_the_command_reports_and_prunes(cli, tmp_path):
     command = "load", file, "--column", "id=Key", "--column", "text=words"
     cli(*command)
     put(file, "key,words\n1,snow\n")
-    assert "2 documents of mine are no longer in the files" in cli(*command).output
+    assert "2 documents of mine are no longer in the files" in cli("load", file).output
     assert json.loads(cli(*command, "--prune", "--json").stdout)["counts"]["documents removed"] == 2
 
 
