@@ -213,7 +213,7 @@ class _DatasetLoad:
         successions = self._books[name].versions.successions.values()
         moved = {each.old for each in successions if each.certain or each.items["agreed"]}
         own_files = {"own_files": True} if name in self._report.origins else {}
-        settings = earlier.settings | own_files
+        settings: dict[str, Any] = earlier.settings | own_files
         if self._options.columns and self._roots:
             chosen = dict.fromkeys(self._roots, chosen_columns(self._options.columns))
             settings["columns"] = settings.get("columns", {}) | chosen
