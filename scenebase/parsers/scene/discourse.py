@@ -15,6 +15,7 @@ from scenebase.parsers.scene.labels import STOP
 from scenebase.parsers.scene.pronouns import can_refer
 from scenebase.schema import Edge, Graph, Node
 from scenebase.schema.wording import PRONOUNS, WRITTEN_TEXT, count_of, deny, word_set
+from scenebase.support.deadline import check_deadline
 
 _UNNAMED = {"he": "man", "him": "man", "she": "woman", "they": "people"}
 _PLURAL = word_set("they them their both")
@@ -23,7 +24,7 @@ _VAGUE = _STAND_INS | word_set("object objects item thing something shape subjec
 _COLOURS = word_set("black white red green blue yellow brown gray grey orange pink purple")
 _SHARED_ATTRIBUTE = 20
 _NEAR = 1
-"""Sentences."""
+"""Mentions at most this many sentences apart are near."""
 _RESTATING = word_set(f"{STOP} , ; : ( or is are be as")
 """The words by which one noun can restate another."""
 
@@ -101,6 +102,7 @@ def _chains(windows: list[Facts]) -> list[list[Mention]]:
     chains: list[list[Mention]] = []
     chain_of: dict[Mention, int] = {}
     for number, odds in enumerate(np.exp(scores.clip(max=60)).tolist()):
+        check_deadline()
         mention = mentions[number]
         # A chain is as likely as all its mentions together.
         totals: defaultdict[int, float] = defaultdict(float)
