@@ -6,14 +6,14 @@ A part of speech is `n`, `v`, `a` or `r`; `a` includes the satellite adjectives,
 import sqlite3
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from filelock import FileLock
 from msgspec import Struct
 
 from scenebase.schema import NotFound, ScenebaseError
-from scenebase.support.cache import cache_folder
+from scenebase.support.cache import cache_folder, cached_file
 
 PARTS_OF_SPEECH = ("n", "v", "a", "r")
 _REMEMBERED = 1 << 16
@@ -137,11 +137,10 @@ def _select(query: str, *values: str) -> list[Any]:
 
 @cache
 def _database() -> sqlite3.Connection:
-    path = cache_folder().resolve() / "wordnet-3.0-1.sqlite"
-    if not path.exists():
-        with FileLock(path.with_suffix(".lock")):
-            if not path.exists():
-                from scenebase.lexicon.wordnet_tables import write_tables
+    def write(draft: Path) -> None:
+        from scenebase.lexicon.wordnet_tables import write_tables
 
-                write_tables(path)
+        write_tables(draft)
+
+    path = cached_file(cache_folder().resolve() / "wordnet-3.0-1.sqlite", write)
     return sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True, check_same_thread=False)

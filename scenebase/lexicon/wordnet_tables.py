@@ -33,19 +33,16 @@ class _Reader(WordNetCorpusReader):  # type: ignore[misc]
 
 
 def write_tables(target: Path) -> None:
-    """Write the database whole or not at all."""
     print("Setting up WordNet (once).", file=sys.stderr)
     with TemporaryDirectory(dir=target.parent) as folder:
-        draft = Path(folder, target.name)
         nltk.data.path.append(folder)
         reader = _open_reader(Path(folder))
-        with closing(sqlite3.connect(draft)) as database, database:
+        with closing(sqlite3.connect(target)) as database, database:
             database.executescript(_TABLES)
             _fill(database, reader)
         for file in reader._data_file_map.values():
             file.close()
         nltk.data.path.remove(folder)
-        draft.replace(target)
 
 
 def _open_reader(folder: Path) -> Any:

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from scenebase.parsers.folder import ModelFolder
 from scenebase.parsers.session import Session
+from scenebase.support.batching import batched
 
 _BATCH_PIECES = 384
 
@@ -41,10 +42,9 @@ class Network:
         for position, (ids, _) in enumerate(encoded):
             by_length[len(ids)].append(position)
         batches = [
-            positions[start : start + size]
+            batch
             for length, positions in by_length.items()
-            for size in [max(1, _BATCH_PIECES // length)]
-            for start in range(0, len(positions), size)
+            for batch in batched(positions, max(1, _BATCH_PIECES // length))
         ]
         inputs = [batch_inputs([encoded[at] for at in batch]) | constants for batch in batches]
         return zip(batches, inputs, self._session.map(inputs), strict=True)

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from scenebase.lexicon.sense_priors import SensePriors, Senses
 from scenebase.schema import ScenebaseError
+from scenebase.support.batching import batched
 from scenebase.training.data import TrainingData
 from scenebase.training.sense_priors import learn_sense_priors
 
@@ -38,5 +39,4 @@ def vocabulary(named: Iterable[tuple[list[str], str]], size: int) -> dict[str, s
 
 
 def shuffled_batches(items: Sequence[T], rng: random.Random) -> list[list[T]]:
-    order = rng.sample(items, len(items))
-    return [order[at : at + _TEXTS_IN_A_BATCH] for at in range(0, len(order), _TEXTS_IN_A_BATCH)]
+    return list(batched(rng.sample(items, len(items)), _TEXTS_IN_A_BATCH))
