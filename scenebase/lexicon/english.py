@@ -1,4 +1,7 @@
-"""Whether a text is English. It errs towards yes: captions are short, and full of names."""
+"""Whether a text is English. It errs towards yes: captions are short, and full of names.
+
+`lexicon.language` names the language of a longer text, such as a recipe.
+"""
 
 import re
 

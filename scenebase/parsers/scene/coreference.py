@@ -15,7 +15,7 @@ KEY_WIDTH = 48
 FEATURES = 10
 WIDTH = 2 * KEY_WIDTH + FEATURES
 REACH = 96
-"""Mentions."""
+"""How many earlier mentions are candidates for each one."""
 
 
 class Place(NamedTuple):

@@ -29,7 +29,7 @@ DENIED, WRITTEN = "denied", "written"
 WIDTHS = range(1, MAX_WIDTH + 1)
 SPAN_TAGS = ["", INSIDE, *(f"{role} {width}" for role in (OBJECT, ATTRIBUTE) for width in WIDTHS)]
 STATUSES = ["", DENIED, WRITTEN]
-"""A denied object is absent."""
+"""An object with the status `DENIED` is one that the text says is absent."""
 LINKS = ["", ATTRIBUTE, RELATION]
 VOICES = ["active", "passive"]
 POLARITIES = ["", DENIED]
