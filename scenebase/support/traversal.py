@@ -3,9 +3,12 @@
 from collections import deque
 from collections.abc import Callable, Iterable
 
+from scenebase.support.deadline import check_deadline
+
 
 def reached(starts: Iterable[int], onward: Callable[[int], Iterable[int]]) -> list[int]:
     """The starts and all that they lead to, nearest first."""
+    check_deadline()
     seen = dict.fromkeys(starts)
     waiting = deque(seen)
     while waiting:
