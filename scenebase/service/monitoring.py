@@ -15,6 +15,7 @@ _ROUTES = {
     "/graphql",
     "/picture",
     "/login",
+    "/logout",
     "/session",
     "/metrics",
     "/health/live",
