@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from scenebase.flows.graph import ACTIONS, Flow
+from scenebase.support.deadline import check_deadline
 
 _ON_THE_STOVE = "pan saucepan skillet frypan pot stockpot wok griddle casserole cooker dutch-oven"
 _IN_THE_OVEN = "pan dish tin tray sheet casserole ramekin mould mold"
@@ -84,6 +85,7 @@ class Containers:
         self._loose: list[tuple[int, int]] = []
         self._last: Container | None = None
         for node in flow.in_flow_order(range(len(flow.tags))):
+            check_deadline()
             self._step = steps[node] or self._step
             if flow.tags[node] == "T" and (kind := _kind(self._nodes[node].name)):
                 self._mention(node, kind, lead_in(node), label(node))

@@ -12,6 +12,7 @@ from scenebase.flows.ingredients import read_ingredient
 from scenebase.flows.passages import Passage, locate, recipe_of
 from scenebase.flows.steps import Step, needed_steps, scheduled
 from scenebase.schema import Document, Graph, LinkedBox, NotFound, Picture, Text, normalise
+from scenebase.support.deadline import check_deadline
 from scenebase.support.lazy import cached_property
 from scenebase.support.traversal import reached
 
@@ -186,6 +187,7 @@ class RecipeGraph:
         for container in self._containers.all:
             fillings: list[Filling] = []
             for step in sorted({step for step, _ in container.states}):
+                check_deadline()
                 held = self.things(self.flow.ingredients.intersection(container.after(step)))
                 if held != (fillings[-1].ingredients if fillings else []):
                     fillings.append(Filling(step, held))

@@ -9,6 +9,7 @@ from msgspec import Struct
 from scenebase.flows.durations import duration_of
 from scenebase.flows.graph import ACTIONS, Flow
 from scenebase.flows.passages import Passage, waiting_clauses
+from scenebase.support.deadline import check_deadline
 
 _HEATING = re.compile(r"\b(?:pre-?)?heat (?:\w+ ){0,2}(?:oven|broiler)\b(?<!dutch oven)", re.I)
 _BAKING = re.compile(
@@ -74,6 +75,7 @@ def _keep_latest(
     """A thing that a later step has taken up is needed as that step leaves it."""
     earlier: dict[int, set[int]] = defaultdict(set)
     for step, by_node in sources.items():
+        check_deadline()
         kept = set()
         for node, own in by_node.items():
             rivals = needs[step] if flow.tags[node] == "T" else own
@@ -122,13 +124,17 @@ def scheduled(
     def apart(first: int, second: int) -> bool:
         return not (earlier[first] >> second | earlier[second] >> first) & 1
 
+    def alongside(number: int) -> list[int]:
+        check_deadline()
+        return [other for other in texts if apart(group_of[number], group_of[other])]
+
     return [
         Step(
             number,
             text,
             sorted(needs[number]),
             stages[group_of[number]],
-            [other for other in texts if apart(group_of[number], group_of[other])],
+            alongside(number),
             lines.get(number, []),
             times[number][0],
             times[number][1],

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scenebase.parsers.flow.words import Entity, Words
+from scenebase.support.traversal import reached
 
 FURTHER_HEAD = 0.6
 """How likely an arc must be to give its dependent a second head."""
@@ -101,7 +102,7 @@ def rooted_arcs(
             arc.chance > (_NEEDED_HEAD if needed else FURTHER_HEAD)
             and arc.dependent != root
             and arc.head not in heads[arc.dependent]
-            and not _reaches(heads, arc.head, arc.dependent)
+            and arc.dependent not in reached([arc.head], heads.__getitem__)
         ):
             heads[arc.dependent].append(arc.head)
             chosen.append(arc)
@@ -120,12 +121,3 @@ def _dish(tags: Sequence[str], candidates: list[Arc]) -> int:
             arc.share,
         ),
     ).dependent
-
-
-def _reaches(heads: list[list[int]], start: int, goal: int) -> bool:
-    seen, waiting = {start}, [start]
-    while waiting and goal not in seen:
-        fresh = [head for head in heads[waiting.pop()] if head not in seen]
-        seen.update(fresh)
-        waiting += fresh
-    return goal in seen
