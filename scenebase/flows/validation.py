@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from scenebase.flows.graph import ACTIONS
 from scenebase.flows.recipe import RecipeGraph
+from scenebase.schema.boxes import BOXED_TAGS
 from scenebase.schema.labels import FLOW_LABELS, FLOW_TAGS, short_label
 
 # An action stands for its result, so it may be the dependent wherever a food or a tool may.
@@ -115,7 +116,7 @@ def _of_boxes(recipe: RecipeGraph) -> _Found:
         for box in node.boxes:
             picture = pictures.get(box.picture)
             step = int(box.picture) if box.picture.isdecimal() else picture and picture.step
-            if node.tag not in ("F", "T", "Ac"):
+            if node.tag not in BOXED_TAGS:
                 yield "box", [at], f"box {box.id} is linked to a node that is not F, T or Ac"
             if step is not None and step != recipe.step_of[at]:
                 yield "box", [at], f"box {box.id} is on step {step}, and the node is not"

@@ -75,7 +75,7 @@ def split_words(passages: Sequence[Passage]) -> Words:
 
 
 def windows(
-    text: Words, pieces: Pieces, reads_lists: bool = True
+    text: Words, pieces: Pieces, reads_lists: bool
 ) -> Iterator[tuple[list[int], list[int]]]:
     """Pieces and each word's first piece, in windows of like size that end with a sentence."""
     words, sentences = text.words, text.sentences

@@ -28,7 +28,7 @@ class RecipeLoss:
     def __call__(self, example: Example) -> Tensor:
         device, words = self._network.linkable.device, example.words
         read = []
-        for ids, firsts in windows(words, self._pieces):
+        for ids, firsts in windows(words, self._pieces, self._labels.reads_lists):
             masked = torch.tensor(ids).masked_fill(torch.rand(len(ids)) < _MASKED, self._mask)
             read.append(self._network(masked.to(device), torch.tensor(firsts, device=device)))
         states, scores = map(torch.cat, zip(*read, strict=True))

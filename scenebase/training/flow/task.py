@@ -18,6 +18,7 @@ from scenebase.parsers.flow.reader import entity_states
 from scenebase.parsers.flow.words import windows
 from scenebase.parsers.folder import ModelFolder
 from scenebase.schema import ScenebaseError
+from scenebase.support.batching import batched
 from scenebase.training.data import AnnotatedData
 from scenebase.training.encoder import load_encoder
 from scenebase.training.export import export
@@ -66,8 +67,7 @@ class FlowTask(Task):
         chosen = [*self._examples, *chance.sample(self._unlabelled, borrowed)]
         varied = [self._varier.vary(example, chance) for example in chosen]
         chance.shuffle(varied)
-        starts = range(0, len(varied), _RECIPES_IN_BATCH)
-        return [varied[start : start + _RECIPES_IN_BATCH] for start in starts]
+        return list(batched(varied, _RECIPES_IN_BATCH))
 
     def loss(self, batch: list[Example]) -> Tensor:
         return torch.stack(list(map(self._loss, batch))).sum() / _USUAL_WORDS
@@ -93,7 +93,7 @@ class FlowTask(Task):
         return self._examples[:: max(1, len(self._examples) // _CALIBRATION_RECIPES)]
 
     def _windows(self, example: Example) -> list[dict[str, Any]]:
-        read = windows(example.words, self.pieces)
+        read = windows(example.words, self.pieces, self.labels.reads_lists)
         return [{"ids": np.array(ids), "firsts": np.array(firsts)} for ids, firsts in read]
 
     def _check_readable(self, encoder: str) -> None:
