@@ -8,11 +8,11 @@ from tempfile import TemporaryDirectory
 import scenebase
 from benchmarks import measure, plain
 from benchmarks.corpus import FULL_SIZE, write_corpus
+from benchmarks.plain_copy import copy_cost
 from benchmarks.table import Row
 from tests.engines import fresh_store, wipe
 
 _NEO4J_IMAGES = 10_000
-_RUN = "import ladybug as l, sys; l.Connection(l.Database(sys.argv[1])).execute(sys.argv[2])"
 _READ_ONE = "import scenebase, sys; scenebase.open(sys.argv[1]).document('vg:777').graphs[0]"
 
 
@@ -39,10 +39,8 @@ def embedded(folder: Path, images: int) -> Iterator[Row]:
 
 
 def against_copy(store: Path, load: measure.Cost) -> Iterator[Row]:
-    """LadybugDB's own export and import give the ready tables, and a bare COPY of each."""
-    tables, graph = store.with_name("tables"), store / "graph.lbug"
-    measure.python("-c", _RUN, graph, f"EXPORT DATABASE '{tables}'")
-    bare = measure.python("-c", _RUN, store.with_name("bare.lbug"), f"IMPORT DATABASE '{tables}'")
+    graph = store / "graph.lbug"
+    bare = copy_cost(graph, store.with_name("tables"))
     graph.unlink()
     ours = measure.command("cypher", "RETURN 1", "--store", store)
     other = "COPY of ready tables"
