@@ -13,12 +13,14 @@ from tests.web.browser import chromium, served, settle
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
 # Each picture's view, its height, and what is clicked in it.
 VIEWS = {
-    "search.jpg": ("search?q=a+person+in+an+orange+spacesuit+near+a+white+rocket", 610, None),
+    "search.jpg": ("search?q=a+person+in+an+orange+spacesuit+near+a+white+rocket", 690, None),
     "document.jpg": ("document?key=examples:coffee", 720, ".node:has(text:text-is('spoon'))"),
     "recipe.jpg": ("document?key=recipe:tomato-omelette", 940, ".node:has(text:text-is('fry'))"),
-    "editor.jpg": ("annotate?document=examples:coffee", 860, ".box:has-text('spoon')"),
+    "editor.jpg": ("annotate?document=examples:coffee", 920, ".box:has-text('spoon')"),
     "run.png": ("run?name=parsed", 860, None),
 }
+_PHOTOS_IN_VIEW_LOADED = """() => [...document.images].every(
+  (each) => each.complete || each.getBoundingClientRect().top > innerHeight)"""
 
 
 def main():
@@ -37,7 +39,7 @@ def main():
                 if clicked:
                     page.click(clicked)
                     settle(page)
-                page.wait_for_function("() => [...document.images].every((each) => each.complete)")
+                page.wait_for_function(_PHOTOS_IN_VIEW_LOADED)
                 shot = Image.open(BytesIO(page.screenshot())).convert("RGB")
                 if name.endswith(".png"):
                     shot = shot.quantize(128)
