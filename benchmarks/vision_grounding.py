@@ -31,7 +31,7 @@ def located_rows(photos: list[LabelledPhoto]) -> Iterator[Row]:
         labels = [label for label in photo.labels if label.caption == 0 and len(label.boxes)]
         read = photo.read(grounder.models)
         found = detections(read.queries, grounder.models.detector.classes)
-        graph = Graph([Node([label.phrase.words], count=label.phrase.count) for label in labels])
+        graph = Graph([Node([label.phrase.words], count=label.phrase.number) for label in labels])
         scorer = PhraseScorer(grounder.models.embedder, read, found)
         located = grounder.locate(scorer, graph, [*range(len(labels))])
         sure = found.boxes[found.scores > 0.7]

@@ -14,7 +14,7 @@ RANGES_FILE = Path(__file__).with_name("detr_ranges.json")
 """The calibrated range of each activation in the default model's ResNet."""
 
 _RESNET = "model.backbone.conv_encoder.model"
-_MEAN, _DEVIATION = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0.225])
+_MEAN, _DEVIATION = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32)
 _EPSILON = 1e-5
 
 
@@ -29,7 +29,7 @@ def detector(network: NetworkBuilder) -> bytes:
 
 
 def resnet_digest(network: NetworkBuilder) -> str:
-    return hashlib.sha256(network.tensor(f"{_RESNET}.layer4.0.conv1.weight")).hexdigest()[:16]
+    return hashlib.sha256(network.tensor(f"{_RESNET}.layer4.0.conv1.weight").data).hexdigest()[:16]
 
 
 class _Activation(NamedTuple):

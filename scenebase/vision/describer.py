@@ -6,7 +6,7 @@ import numpy as np
 
 from scenebase.schema import Attribute, Edge, Graph, Node
 from scenebase.vision.features import TORSO, VIEWS, Detections, Features, detections
-from scenebase.vision.geometry import Floats, areas, in_pixels, parts
+from scenebase.vision.geometry import Floats, areas, floats, in_pixels, parts
 from scenebase.vision.heads import shipped_heads
 from scenebase.vision.photo import Models, Photo
 from scenebase.vision.relations import shipped_relations
@@ -118,7 +118,7 @@ class Describer:
 
 def _relations(objects: Detections, size: tuple[int, int]) -> Iterator[Edge]:
     model = shipped_relations()
-    related, predicates = model.predict(objects.classes, objects.boxes * np.float32(size * 2))
+    related, predicates = model.predict(objects.classes, objects.boxes * floats(size * 2))
     scores = related * predicates.max(axis=-1)
     for subject, row in enumerate(scores):
         for other in np.argsort(-row, kind="stable")[:_RELATIONS_PER_SUBJECT].tolist():

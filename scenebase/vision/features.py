@@ -7,7 +7,7 @@ from PIL import Image
 
 from scenebase.vision.detector import Queries
 from scenebase.vision.embedder import Embedder
-from scenebase.vision.geometry import Floats, areas, overlaps, parts
+from scenebase.vision.geometry import Floats, areas, floats, overlaps, parts
 from scenebase.vision.vocabulary import COLOURS, DETECTED, POSES, THINGS
 
 TORSO = (0.2, 0.22, 0.8, 0.55)
@@ -100,7 +100,7 @@ class Features:
         return _centred(vectors @ self._garments.T)
 
     def pose(self, vectors: Floats, boxes: Floats, image: Image.Image) -> Floats:
-        sizes = (boxes[:, 2:] - boxes[:, :2]).clip(1e-3) * np.float32(image.size)
+        sizes = (boxes[:, 2:] - boxes[:, :2]).clip(1e-3) * floats(image.size)
         return np.hstack([_centred(vectors @ self._poses.T), np.log(sizes[:, :1] / sizes[:, 1:])])
 
     def colour(self, vectors: Floats, boxes: Floats, image: Image.Image) -> Floats:
@@ -129,7 +129,7 @@ def _standardised(cosines: Floats) -> Floats:
 
 def _histogram(image: Image.Image, box: Floats) -> Floats:
     """Square roots of the shares of dark and light hues, and of greys from black to white."""
-    region = tuple((box * np.float32(image.size * 2)).tolist())
+    region = tuple((box * floats(image.size * 2)).tolist())
     sample = image.resize((_SAMPLE_SIDE, _SAMPLE_SIDE), Image.Resampling.NEAREST, region)
     hue, saturation, value = np.asarray(sample.convert("HSV"), np.float32).reshape(-1, 3).T / 255
     vivid = ((saturation * np.sqrt(value) - 0.08) / 0.35).clip(0, 1)

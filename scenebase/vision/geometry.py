@@ -1,21 +1,26 @@
 """Arithmetic on boxes: rows of left, top, right and bottom, in fractions of their picture."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from scenebase.schema import Box, LinkedBox
 
-Floats = NDArray[np.float32]
+Floats = NDArray[np.floating[Any]]
 
 WHOLE: Floats = np.array([[0, 0, 1, 1]], np.float32)
 
 
+def floats(values: ArrayLike) -> Floats:
+    return np.asarray(values, np.float32)
+
+
 def fractions(boxes: Sequence[Box], width: float, height: float) -> Floats:
     corners = [(box.x, box.y, box.x + box.width, box.y + box.height) for box in boxes]
-    scaled = np.array(corners, np.float32).reshape(-1, 4) / np.float32([width, height] * 2)
-    return scaled.clip(0, 1)
+    scaled = np.array(corners, np.float32).reshape(-1, 4) / floats([width, height] * 2)
+    return floats(scaled.clip(0, 1))
 
 
 def in_pixels(box: Floats, width: int, height: int, picture: str) -> LinkedBox:
@@ -26,7 +31,7 @@ def in_pixels(box: Floats, width: int, height: int, picture: str) -> LinkedBox:
 
 def areas(boxes: Floats) -> Floats:
     sizes = boxes[..., 2:] - boxes[..., :2]
-    return sizes[..., 0].clip(1e-4) * sizes[..., 1].clip(1e-4)
+    return floats(sizes[..., 0].clip(1e-4) * sizes[..., 1].clip(1e-4))
 
 
 def centres(boxes: Floats) -> Floats:
@@ -50,7 +55,7 @@ def overlaps(first: Floats, second: Floats) -> Floats:
 def parts(boxes: Floats, part: Sequence[float]) -> Floats:
     """The same part of each box, itself given as a box in fractions of it."""
     starts, sizes = np.tile(boxes[:, :2], 2), np.tile(boxes[:, 2:] - boxes[:, :2], 2)
-    return starts + sizes * np.float32(part)
+    return floats(starts + sizes * floats(part))
 
 
 def cell_shares(boxes: Floats, grid: int) -> Floats:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -147,7 +147,10 @@ def _without_boxes(
         if done:
             return []
         flows = [graph for graph in own if graph.kind == "flow"][:1]
-        return flows or load_parser("flow").parse_documents([document], dataset)[0]
+        if flows:
+            return flows
+        reader: Any = load_parser("flow")
+        return list(reader.parse_documents([document], dataset)[0])
     given = {g.text: g for g in own if g.kind == "scene" and g.nodes and g.id != MENTIONS}
     texts = [t for t in document.texts if t.dataset == dataset and not (t.ref in done or t.box)]
     unparsed = [text for text in texts if text.ref not in given]
@@ -161,7 +164,7 @@ def _phrase(node: Node) -> Phrase:
     """A node's name may be a whole mention, as in "two red cars"."""
     phrase = phrase_of(node.name)
     words = " ".join([*(attribute.name.lower() for attribute in node.attributes), phrase.words])
-    return Phrase(phrase.name, words, node.count or phrase.count)
+    return Phrase(phrase.name, words, node.count or phrase.number)
 
 
 def _is_person(phrase: Phrase) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from scenebase.vision.geometry import Floats
+from scenebase.vision.geometry import Floats, floats
 
 MODEL_FOLDER = Path(__file__).with_name("model")
 HEADS_FILE = MODEL_FOLDER / "heads.json"
@@ -19,7 +19,7 @@ class Head(msgspec.Struct):
     biases: list[float]
 
     def logits(self, features: Floats) -> Floats:
-        logits: Floats = features @ np.float32(self.weights) + np.float32(self.biases)
+        logits: Floats = features @ floats(self.weights) + floats(self.biases)
         return logits
 
     def __call__(self, features: Floats) -> Floats:
@@ -45,4 +45,5 @@ def shipped_heads() -> Heads:
 def softmax(logits: Floats) -> Floats:
     """Over the last axis. SciPy's takes longer to import than a query takes to run."""
     weights: Floats = np.exp(logits - logits.max(axis=-1, keepdims=True, initial=-np.inf))
-    return weights / weights.sum(axis=-1, keepdims=True)
+    probabilities: Floats = weights / weights.sum(axis=-1, keepdims=True)
+    return probabilities

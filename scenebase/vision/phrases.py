@@ -10,7 +10,7 @@ import numpy as np
 
 from scenebase.vision.embedder import Embedder
 from scenebase.vision.features import Detections
-from scenebase.vision.geometry import WHOLE, Floats, areas, enclosing, overlaps, parts
+from scenebase.vision.geometry import WHOLE, Floats, areas, enclosing, floats, overlaps, parts
 from scenebase.vision.heads import MODEL_FOLDER
 from scenebase.vision.photo import Photo
 from scenebase.vision.vocabulary import DETECTED, concept_of, singulars
@@ -46,7 +46,7 @@ class Phrase(NamedTuple):
     name: str
     words: str
     """With its attributes: "red shirt"."""
-    count: int | None = None
+    number: int | None = None
 
     @property
     def place(self) -> Place:
@@ -56,7 +56,7 @@ class Phrase(NamedTuple):
     @property
     def plural(self) -> bool:
         head = self.name.rpartition(" ")[2]
-        return (self.count or 1) > 1 or head == "people" or singulars(head)[0] != head
+        return (self.number or 1) > 1 or head == "people" or singulars(head)[0] != head
 
 
 def phrase_of(mention: str) -> Phrase:
@@ -107,7 +107,7 @@ class PhraseScorer:
         whole, own, grid = np.split(cosines, [1, 1 + len(boxes)], axis=1)
         lifted = own - grid.mean(axis=1, keepdims=True)
         rows = [self._layout(phrase, boxes) for phrase in phrases]
-        unknown = np.float32([[not concept_of(phrase.name).classes] for phrase in phrases])
+        unknown = floats([[not concept_of(phrase.name).classes] for phrase in phrases])
         seen = [
             own,
             own - whole,
@@ -133,9 +133,9 @@ class PhraseScorer:
         anything, size = best(found.boxes, found.scores), np.log(areas(boxes))
         person = best(self._people) * ("person" not in classes)
         worn = best(parts(self._people, place.on_person)) * place.on_person_share
-        usual = best(np.float32([place.in_picture]))
+        usual = best(floats([place.in_picture]))
         scenery = place.in_picture_share * (not classes)
-        usual_size = np.log(areas(np.float32(place.in_picture)))
+        usual_size = np.log(areas(floats(place.in_picture)))
         columns = [
             *(named, named**3, named * phrase.plural, together * phrase.plural, named * size),
             *(anything, anything * (not classes), anything * scenery, person),
@@ -149,7 +149,7 @@ class PhraseScorer:
         """The largest sure objects of a plural's class."""
         own = self._of_classes(concept_of(phrase.name).classes) & (self._found.scores > _SURE)
         boxes = self._found.boxes[own & phrase.plural]
-        largest: Floats = boxes[np.argsort(-areas(boxes), kind="stable")][: phrase.count]
+        largest: Floats = boxes[np.argsort(-areas(boxes), kind="stable")][: phrase.number]
         return largest
 
     def _of_classes(self, classes: Sequence[str]) -> np.ndarray:

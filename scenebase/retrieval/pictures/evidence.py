@@ -83,7 +83,8 @@ def example_evidence(vector: Floats, index: PictureIndex) -> Evidence:
 def text_odds(text: str, index: PictureIndex) -> Floats:
     """By the vectors alone."""
     cosines = index.cosines(_text_vector(embedder_for(index.header.embedder), _prompt(text)))
-    return _SCALE * (cosines - _HUBNESS_WEIGHT * index.hubness - _least_cosine(len(text.split())))
+    margins = cosines - _HUBNESS_WEIGHT * index.hubness - _least_cosine(len(text.split()))
+    return (_SCALE * margins).astype(np.float32)
 
 
 def _prompt(text: str) -> str:
@@ -91,8 +92,7 @@ def _prompt(text: str) -> str:
 
 
 def probability(odds: Floats) -> Floats:
-    squashed: Floats = 0.5 + 0.5 * np.tanh(odds / 2)
-    return squashed
+    return (0.5 + 0.5 * np.tanh(odds / 2)).astype(np.float32)
 
 
 def _least_cosine(words: int) -> float:

@@ -34,7 +34,7 @@ def explain_by_pictures(query: PictureQuery | None, shown: list[Shown]) -> None:
     if query is None:
         for hit, _, _, odds in shown:
             if odds > 0:
-                strength = round(float(probability(np.float32(odds))), 2)
+                strength = round(float(probability(np.array(odds, np.float32))), 2)
                 hit.related.insert(0, TupleMatch(["the picture"], [LOOKS_LIKE], strength, [], []))
         return
     index = PictureIndex.empty("", "").updated((), (each.graph for each in shown))

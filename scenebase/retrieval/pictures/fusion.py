@@ -29,7 +29,7 @@ _DECIMALS = 4
 class Seen(NamedTuple):
     """One index's evidence, and which of its photos are searched."""
 
-    index: PictureIndex
+    photos: PictureIndex
     evidence: Evidence
     allowed: Flags
     described: Flags
@@ -84,8 +84,8 @@ def fuse(words: Ranking, seen: Sequence[Seen], count: int, documents: int) -> Ra
     for rank, key in enumerate(words.keys):
         if key not in pictured:
             late = rank >= WORD_DEPTH
-            odds = _late(rank) if late and words.is_match[rank] else word_odds[rank]
-            places[key] = _Place(not words.is_match[rank], -round(odds, _DECIMALS), rank, key)
+            own = _late(rank) if late and words.is_match[rank] else word_odds[rank]
+            places[key] = _Place(not words.is_match[rank], -round(own, _DECIMALS), rank, key)
 
     best = sorted(places.values())[:count]
     unknown = max(words.match_count - sum(words.is_match), 0)

@@ -134,7 +134,8 @@ class PictureIndex:
         if saved is None:
             return None
         header, arrays = saved
-        return cls(header, **arrays | {"objects": arrays["objects"].view(OBJECT)})
+        objects = arrays["objects"].view(OBJECT)
+        return cls(header, arrays["vectors"], arrays["hubness"], objects, arrays["described"])
 
     @cached_property
     def _faiss(self) -> Any:

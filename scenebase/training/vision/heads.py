@@ -29,7 +29,9 @@ from scenebase.vision.vocabulary import (
 _PENALTIES = {"colour": 6.0, "person": 1.0, "garment": 3.0, "pose": 3.0}
 _GARMENT_WORDS = {"jacket": "jacket", "coat": "jacket", "dress": "dress", "swimsuit": "swimsuit"}
 _GARMENT_WORDS |= {"bikini": "swimsuit", "gown": "dress"}
-_POSE_STEMS = {pose: (pose, f"{pose.removesuffix('ing')}s") for pose in POSES}
+_POSE_STEMS: dict[str, tuple[str, ...]] = {
+    pose: (pose, f"{pose.removesuffix('ing')}s") for pose in POSES
+}
 _POSE_STEMS |= {
     "sitting": ("sitting", "sits", "seated"),
     "lying": ("lying", "laying", "lies", "lays", "sleeping"),
@@ -53,8 +55,8 @@ class Examples:
     def gathered(self, photos: Sequence[LabelledPhoto]) -> dict[str, list[tuple[Floats, Any]]]:
         by_head = defaultdict(list)
         for labelled in progress(photos, label="Reading", unit="photos"):
-            for head, *example in self._of(labelled):
-                by_head[head].append(tuple(example))
+            for head, features, answer in self._of(labelled):
+                by_head[head].append((features, answer))
         return by_head
 
     def _of(self, labelled: LabelledPhoto) -> Iterator[Example]:
@@ -117,7 +119,7 @@ class Examples:
         """A garment is only ever seen as the torso of a person whom the detector found."""
         if concept_of(label.phrase.name).classes == tuple(GARMENTS) and len(people):
             torsos = parts(people, TORSO)
-            best = torsos[overlaps(label.boxes, torsos).argmax(keepdims=True)]
+            best = torsos[[overlaps(label.boxes, torsos).argmax()]]
             if shared_areas(label.boxes, best) > 0.3 * areas(best):
                 return best
         return label.boxes

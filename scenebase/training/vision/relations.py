@@ -97,7 +97,7 @@ def _pairs(graphs: Sequence[Graph]) -> Pairs:
         drawn = rng.permutation(len(others))[: _UNRELATED_PER_RELATED * len(related)]
         found: list[tuple[int, int, str | None, float]]
         found = [(edge.subject, edge.object, edge.label, 1) for edge in graph.edges]
-        found += [(*others[at], None, len(others) / len(drawn)) for at in drawn]
+        found += [(a, b, None, len(others) / len(drawn)) for a, b in (others[at] for at in drawn)]
         rows += [(graph.nodes[a].name, graph.nodes[b].name, *rest) for a, b, *rest in found]
         boxes.append(corners(graph)[[pair[:2] for pair in found]])
     subjects, objects, predicates, weights = map(list, zip(*rows, strict=True))
