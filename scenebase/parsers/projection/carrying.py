@@ -25,7 +25,7 @@ class Carrier:
     def __init__(self, original: Original, text: Text, words: list[Node], table: Array) -> None:
         self._original, self._text, self._words = original, text, words
         self._tokens = original.tree.nodes
-        self._chances: list[list[float]] = table.tolist()
+        self._probabilities: list[list[float]] = table.tolist()
         self._language = LANGUAGES.get(text.language, Language())
         self._plain = [plain(word) for word in words]
         self._content = [at for at, w in enumerate(self._plain) if self._language.is_content(w)]
@@ -46,21 +46,21 @@ class Carrier:
     def _describe_words(self) -> None:
         for at, (word, sources) in enumerate(zip(self._words, self._sources, strict=True)):
             if sources:
-                self._take_after(max(sources, key=lambda token: self._chances[token][at]), at)
+                self._take_after(max(sources, key=lambda token: self._probabilities[token][at]), at)
                 word.spans += [self._place(self._tokens[token].spans[0]) for token in sources]
             else:
                 word.extra["unaligned"] = True
 
     def _take_after(self, token: int, word: int) -> None:
         self._words[word].tag = self._tokens[token].tag
-        self._words[word].score = round(self._chances[token][word], 3)
+        self._words[word].score = round(self._probabilities[token][word], 3)
 
     def _place(self, span: Span) -> Span:
         return Span(span.start, span.end, self._original.text.ref)
 
     def _best(self, token: int, among: Sequence[int]) -> int | None:
-        word = max(among, key=self._chances[token].__getitem__, default=None)
-        return word if word is not None and self._chances[token][word] >= _LEAST else None
+        word = max(among, key=self._probabilities[token].__getitem__, default=None)
+        return word if word is not None and self._probabilities[token][word] >= _LEAST else None
 
     def _mention(self, number: int) -> Node:
         mention, tokens = self._original.mentions[number]
@@ -73,7 +73,7 @@ class Carrier:
         first, last = self._extent(head, set(tokens), -1), self._extent(head, set(tokens), 1)
         span = Span(self._words[first].spans[0].start, self._words[last].spans[0].end)
         carried.names, carried.spans = [self._text.content[span.start : span.end]], [span]
-        carried.score = round(self._chances[token][head], 3)
+        carried.score = round(self._probabilities[token][head], 3)
         carried.extra["head"] = head
         for word in self._words[first : last + 1]:
             word.chain, word.boxes = mention.chain, mention.boxes
@@ -120,13 +120,13 @@ class Carrier:
             self._words[word].tag = PREPOSITION_TAGS[0]
             if noun is not None and noun != word:
                 syntax.edges.append(Edge(noun, OBJECT, word))
-            link = max(self._chances[token][word], _LEAST)
+            link = max(self._probabilities[token][word], _LEAST)
             arcs = zip((ATTACHMENT, PARSED), governors, (chosen, parsed), strict=True)
             for label, governor, head in arcs:
                 if governor is not None and head is not None:
                     is_gold = label == ATTACHMENT and token in gold
-                    chance = 1 if is_gold else odds.get(token, 1)
-                    score = round(chance * link * self._chances[governor][head], 3)
+                    probability = 1 if is_gold else odds.get(token, 1)
+                    score = round(probability * link * self._probabilities[governor][head], 3)
                     extra = {"gold": is_gold} if label == ATTACHMENT else {}
                     syntax.edges.append(Edge(word, label, head, score=score, extra=extra))
                     self._take_after(governor, head)
