@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from typing import TypeVar
 
 from scenebase.support.deadline import check_deadline
@@ -23,7 +24,10 @@ def thread_count() -> int:
 
 
 def threaded_map(function: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
-    """Like `map`. Few items are under way at a time, so it soon stops at an error or a deadline."""
+    """Like `map`. Few items are under way at a time, so it soon stops at an error or a deadline.
+
+    Each call runs in a copy of the caller's context, which holds that deadline.
+    """
     if threads < 2:
         for item in items:
             check_deadline()
@@ -34,7 +38,7 @@ def threaded_map(function: Callable[[T], R], items: Iterable[T], threads: int) -
     try:
         for item in items:
             check_deadline()
-            pending.append(pool.submit(function, item))
+            pending.append(pool.submit(copy_context().run, function, item))
             if len(pending) > 2 * threads:
                 yield pending.popleft().result()
         while pending:
