@@ -214,7 +214,7 @@ def _placed(held: Document, graph: Graph, version: str | None) -> Graph | None:
     replaced = [each for each in own if _on_same_words(each, graph)]
     for each in replaced:
         # The words may have changed while it was being edited, which is no edit of the graph.
-        if version in (Annotation(g).version for g in (each, replace(each, earlier_texts=[]))):
+        if version in [Annotation(g).version for g in (each, replace(each, earlier_texts=[]))]:
             texts = {text.ref: text for text in [*graph.earlier_texts, *each.earlier_texts]}
             return replace(graph, id=each.id, earlier_texts=list(texts.values()))
     if replaced or version not in (None, *(Annotation(each).version for each in own)):
