@@ -2,8 +2,6 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
 from pathlib import Path
 from typing import TypeVar
 
@@ -22,7 +20,7 @@ from scenebase.parsers.flow.words import Entity, Words, split_words
 from scenebase.parsers.folder import ModelFolder
 from scenebase.schema import Document, Edge, Graph, ScenebaseError, Text
 from scenebase.support.deadline import DeadlineExceeded
-from scenebase.support.threads import thread_count
+from scenebase.support.threads import thread_count, threaded_map
 
 MOST_CHARACTERS = 200_000
 MOST_WORDS = 40_000
@@ -141,8 +139,4 @@ def _check_size(size: int, most: int, unit: str, place: str) -> None:
 
 
 def _in_parallel(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
-    if min(thread_count(), len(items)) < 2:
-        return list(map(function, items))
-    caller = copy_context()  # It holds the deadline.
-    with ThreadPoolExecutor(thread_count()) as pool:
-        return list(pool.map(lambda item: caller.copy().run(function, item), items))
+    return list(threaded_map(function, items, min(thread_count(), len(items))))
