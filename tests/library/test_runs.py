@@ -25,7 +25,8 @@ def predictions(library, run):
 @needs_data
 def test_the_shipped_parser_reaches_its_figure_on_factual_dev(library):
     library.load(DATA / "factual/factual_sg/dev.csv")
-    assert library.predict("factual", split="dev", run="ours").parsed == 1000
+    report = library.predict("factual", split="dev", run="ours", conventions="factual")
+    assert report.parsed == 1000
     assert library.score("ours", profile="exact").f1 >= 0.89
 
 

@@ -59,6 +59,7 @@ def test_counts_absences_positions_and_colours_bind_to_boxes(library, photos):
         matches(library, "a cat without a cup") == matches(library, "cat -cup") == [key_of("cat")]
     )
     assert matches(library, "a man in black") == [key_of("photographer")]
+    assert not library.search("a man in black")[0].missed
     assert not matches(library, "a man in a red jacket")
     count = next(each for each in library.search("two cups")[0].matches if len(each.tuple) == 2)
     assert count.found == ["cup", "2"] and len(count.boxes) == 2

@@ -70,6 +70,8 @@ class PictureQuery:
     """What the embedding is asked: the query, less what it denies."""
     tuples: list[list[str]]
     conditions: list[Condition] = field(default_factory=list)
+    worn: list[Condition] = field(default_factory=list)
+    """Who wears what. The garment's own conditions hold that already, so these only explain."""
     unboxed_absences: list[str] = field(default_factory=list)
     """Denied things that the detector cannot see."""
     decided_by_boxes: bool = False
@@ -88,6 +90,10 @@ def picture_query(query: Query) -> PictureQuery:
             asked.conditions += _of_thing(query, at, thing, each, text.lower())
     for relation in query.relations:
         asked.conditions += _of_relation(query, relation, wanted)
+        wearer, garment = wanted[relation.subject], wanted[relation.object]
+        dressed = (wearer.concept.classes, garment.concept.classes) == (("person",), (*GARMENTS,))
+        if dressed and _WEARING.search(relation.label) and not relation.denied:
+            asked.worn.append(Condition("object", _shown(query, relation), garment))
     for phrase in query.denied:
         *words, head = phrase.split()
         whole, colours = concept_of(phrase), colours_in(" ".join(words))
@@ -175,9 +181,12 @@ def _of_relation(query: Query, relation: Relation, wanted: list[Wanted]) -> list
     directions = [_DIRECTIONS[word] for word in relation.label.split() if word in _DIRECTIONS]
     if relation.denied or not (directions and subject.concept.classes and other.concept.classes):
         return []
-    names = query.things[relation.subject].name, query.things[relation.object].name
-    shown = [names[0], relation.label, names[1]]
+    shown = _shown(query, relation)
     return [Condition("position", shown, subject, direction=directions[0], other=other)]
+
+
+def _shown(query: Query, relation: Relation) -> list[str]:
+    return [query.things[relation.subject].name, relation.label, query.things[relation.object].name]
 
 
 def _words_decided(condition: Condition) -> list[str]:

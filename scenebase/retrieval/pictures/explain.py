@@ -38,7 +38,7 @@ def explain_by_pictures(query: PictureQuery | None, shown: list[Shown]) -> None:
                 hit.related.insert(0, TupleMatch(["the picture"], [LOOKS_LIKE], strength, [], []))
         return
     index = PictureIndex.empty("", "").updated((), (each.graph for each in shown))
-    for condition in query.conditions:
+    for condition in (*query.conditions, *query.worn):
         binding = bind(condition, index.objects, len(index))
         for photo, (hit, graph, described, _) in enumerate(shown):
             strength = round(float(binding.probabilities[photo]), 2)
@@ -109,6 +109,8 @@ def _found(condition: Condition, nodes: list[FoundNode]) -> list[str]:
         return []
     if condition.other:
         return [nodes[0].name, condition.tuple[1], nodes[1].name]
+    if len(condition.tuple) == 3:
+        return condition.tuple
     if condition.kind == "count":
         return [nodes[0].name, str(len(nodes))]
     return [nodes[0].name, *(condition.tuple[1:] or condition.wanted.colours)]
