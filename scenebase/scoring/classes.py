@@ -62,7 +62,10 @@ teddy bear: teddy, stuffed bear
 hair drier: hair dryer, hairdryer
 """
 # WordNet files these under a class that they are not of.
-_NOT_COCO = "street sign, chicken, pot, figure, model, runner, stroller, holder, subject, prey"
+_NOT_COCO = (
+    "street sign, chicken, pot, figure, model, runner, stroller, holder, subject, prey, crumb, "
+    "poster"
+)
 _LIVING = frozenset({"person.n.01", "animal.n.01"})
 _MADE = frozenset({"artifact.n.01", "foodstuff.n.02"})
 _COMMON_USES = 10

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-COLOUR, COUNT, SEX = "colour", "count", "sex"
+COLOUR, COUNT = "colour", "count"
 
 # Under each aspect, words that share a cell agree, and those of different cells do not.
 _ASPECTS = {
@@ -20,7 +20,7 @@ _ASPECTS = {
     "cleanness": "clean|dirty",
     "material": "wood wooden|metal metallic steel|plastic|stone|brick|leather",
     "posture": "stand|sit seated|lie lay",
-    SEX: "man boy guy gentleman male|woman girl lady female",
+    "sex": "man boy guy gentleman male|woman girl lady female",
 }
 _VALUES = {
     word: (aspect, value)
