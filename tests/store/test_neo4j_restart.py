@@ -54,6 +54,8 @@ def test_no_acknowledged_write_is_lost_and_the_service_recovers(tmp_path):
             time.sleep(0.05)
 
     with neo4j(tmp_path, port) as first, processes.serving("--store", url) as client:
+        # Each failed request is logged, and a full pipe would stop the server.
+        threading.Thread(target=client.process.stderr.read, daemon=True).start()
         writer = threading.Thread(target=write, args=[client], daemon=True)
         writer.start()
         wait_for_more_writes()
