@@ -121,4 +121,5 @@ class Usage:
         labels, names = labels[kept], self._vocabulary.first_names
         facts = nodes[kept] * (int(names.max()) + 1) + names[labels]
         order = facts.argsort()
-        return labels.take(order[run_starts(facts[order])])
+        stated: Array = labels[order[run_starts(facts[order])]]
+        return stated

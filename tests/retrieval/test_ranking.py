@@ -255,7 +255,7 @@ def test_what_matches_a_phrasing(phrased, query, matching):
 
 def test_the_nearest_share_a_topic_and_say_how(phrased):
     assert ids(phrased.search("a man without a shirt"))[2] == "coat"
-    found = {hit.id: hit for hit in phrased.search("winter sports", 3)}
+    found = {hit.id: hit for hit in phrased.search("winter sports", 4)}
     assert found["ski"].related[0].found == ["skis"]
     assert phrased.search("bycicles").respelt == {"bycicles": "bicycles"}
 
@@ -336,3 +336,8 @@ def test_any_graph_is_indexed_and_any_query_explained(emptied, stored, asked, wo
                 assert hit.is_match or hit.missed
             if found.pattern:
                 emptied.match(found.pattern)
+
+
+def test_a_verb_meets_a_participle_that_is_a_word_of_its_own(library):
+    put_graphs(library, {"1": "(man, working on, sign)"})
+    assert library.search("a man working on a sign").match_count == 1

@@ -21,11 +21,10 @@ _VERIFIED_AT_ONCE = 128
 _COUNTED_EXACTLY = 300
 _PATIENCE = 1024
 """After this many in a row have failed, the remaining candidates are taken for no matches."""
-_LITERALNESS = 40
+_LITERALNESS = 120
 """The log odds that a match loses if its conditions are met only by other words."""
 _SUBJECT = 20
-"""The log odds that a document gains by showing the subject of an example, or of a few keywords."""
-_KEYWORDS = 4
+"""The log odds that a document gains by showing the subject of an example."""
 _DESCRIPTION_WORDS = 7
 _DESCRIPTION_SHARE = 0.6
 """No document says all that a description of that many words does, so this share will do."""
@@ -73,8 +72,6 @@ def rank(
     odds -= _LITERALNESS * (1 - strengths) * (strengths > 0)
     if query.is_example:
         odds += _SUBJECT * _subject_shares(alignment)
-    elif len(query.words) <= _KEYWORDS:
-        odds += _SUBJECT * _keyword_shares(alignment)
     denied = (alignment.verdicts[len(alignment.verdicts) - len(query.denied) :] == 0).any(axis=0)
     bands = np.where(strengths > 0, 0, 1 + (denied | candidates.contradicted(head)))
     odds = (odds - odds.max()).round(_DECIMALS)
@@ -136,16 +133,6 @@ def _subject_shares(alignment: Alignment) -> Floats:
     weights = (asked * similarity.idf * similarity.weights)[heads] ** 2
     held = alignment.written[heads]
     shares: Floats = weights @ (held * (held >= CONVINCING)) / (weights.sum() + 1e-6)
-    return shares
-
-
-def _keyword_shares(alignment: Alignment) -> Floats:
-    """The ranker learned from whole descriptions, where a missed word is seldom the point."""
-    similarity = alignment.similarity
-    weights = np.ones(len(similarity.known), np.float32)
-    weights[alignment.heads[: len(alignment.query.things)]] = 3
-    weights, held = weights[similarity.asked], alignment.written[similarity.asked]
-    shares: Floats = weights @ (held / CONVINCING).clip(0, 1) ** 2 / weights.sum()
     return shares
 
 

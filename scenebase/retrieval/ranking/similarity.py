@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenebase.lexicon import senses
+from scenebase.lexicon import senses, wordnet
 from scenebase.lexicon.embedding import unit_rows
 from scenebase.lexicon.word_vectors import TOPIC
 from scenebase.retrieval.index.analyzer import LINKING_WORDS, headword, is_denial_term
@@ -13,7 +13,7 @@ from scenebase.retrieval.index.collection import Collection
 from scenebase.retrieval.index.index import Index
 from scenebase.retrieval.index.postings import thing_key
 from scenebase.retrieval.index.related import shipped_related
-from scenebase.retrieval.index.vocabulary import Numbering
+from scenebase.retrieval.index.vocabulary import Numbering, Vocabulary
 from scenebase.retrieval.ranking.query import Quality, Query, Thing
 from scenebase.retrieval.ranking.relations import AGREEING, CONVERSES
 from scenebase.support.lazy import cached_property
@@ -24,6 +24,7 @@ CONVINCING = 0.5
 """A weaker similarity helps the ranking, but is no match."""
 CONVERSE_OF = "\0"
 """Before a label, stands for those that say the same with the roles swapped."""
+_SAME_VERB = 0.95
 _WORDS_KEPT = 10_000
 _GROUPS = {"person.n.01": ("gathering.n.01", "people.n.01", "team.n.01", "family.n.01")}
 
@@ -60,7 +61,7 @@ def _word(spelling: str, index: Index) -> Word:
     if spelling.startswith(CONVERSE_OF):
         related = CONVERSES.get(spelling[1:], {})
     elif spelling and spelling not in LINKING_WORDS and not is_denial_term(spelling):
-        related = shipped_related()[spelling] | related
+        related = shipped_related()[spelling] | related | _participles(spelling, vocabulary)
         meanings += senses.meanings(headword(spelling))
     kinds = vocabulary.kinds_of(
         meanings + [id for each in meanings for id in _GROUPS.get(each, ())]
@@ -85,6 +86,14 @@ def _word(spelling: str, index: Index) -> Word:
         keys[wanted],
         values.repeat(wanted.sum(axis=1)),
     )
+
+
+def _participles(verb: str, vocabulary: Vocabulary) -> dict[str, float]:
+    """Those that are terms in their own right, as "working" is."""
+    forms = (f"{stem}ing" for stem in (verb, verb.removesuffix("e"), verb + verb[-1]))
+    own = [form for form in forms if vocabulary.number(form) and wordnet.lemma(form, "v") == verb]
+    uses = [sum(wordnet.base_forms(verb, pos).values()) for pos in "vn" if own]
+    return dict.fromkeys(own, _SAME_VERB) if own and 2 * uses[0] > uses[1] else {}
 
 
 class Similarity:
