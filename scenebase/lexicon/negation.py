@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from scenebase.lexicon import wordnet
+from scenebase.schema.wording import word_set
 
 
 class Denial(NamedTuple):
@@ -16,24 +17,20 @@ class Denial(NamedTuple):
     end: int
 
 
-def _words(listed: str) -> frozenset[str]:
-    return frozenset(listed.split())
-
-
-PREPOSITIONS = _words(
+PREPOSITIONS = word_set(
     """of in on at to for from by with without into onto over under above below behind beside
     besides between among near next around across along through against towards toward off out up
     down upon atop beneath underneath within inside outside"""
 )
-_INDEFINITE = _words("a an any")
-_DEFINITE = _words("the this that these those his her its their my your our")
-_FILLERS = _words("very so too yet fully quite longer being been be really actually even other")
-_CLAUSE_WORDS = _words(
+_INDEFINITE = word_set("a an any")
+_DEFINITE = word_set("the this that these those his her its their my your our")
+_FILLERS = word_set("very so too yet fully quite longer being been be really actually even other")
+_CLAUSE_WORDS = word_set(
     """and but is are was were be that which who while as can could has have it they there here
     when where if so than then no not visible present nearby left anywhere"""
 )
-_AUXILIARIES = _words("do does did can ca could will wo would should")
-_NOTICES = _words("sign signs signal zone symbol notice sticker label poster")
+_AUXILIARIES = word_set("do does did can ca could will wo would should")
+_NOTICES = word_set("sign signs signal zone symbol notice sticker label poster")
 
 _CUE = re.compile(
     r"\b(?:(?P<nobody>nobody|no[ -]one)|(?P<thing>without|except(?: for)?|excluding|neither"
@@ -49,10 +46,10 @@ _QUOTED = re.compile(
 _NEXT_WORD = re.compile(r"\s*(,|[^\W_]+(?:-[^\W_]+)*)")
 _LAST_WORD = re.compile(r"(\w+)\s*$")
 _LOOKAHEAD = 24
-_LACKING = _words(
+_LACKING = word_set(
     "artifact.n.01 body_part.n.01 body_covering.n.01 food.n.01 food.n.02 plant_part.n.01 cloud.n.02"
 )
-_NOT_LACKING = _words("price count fault flaw spot seam match need regard bound point top home")
+_NOT_LACKING = word_set("price count fault flaw spot seam match need regard bound point top home")
 
 
 class _Word(NamedTuple):

@@ -9,6 +9,7 @@ from scenebase.lexicon.embedding import unit_rows
 from scenebase.lexicon.word_vectors import WordVectors
 from scenebase.retrieval.index.analyzer import FUNCTION_WORDS, term
 from scenebase.retrieval.index.related import RelatedWords
+from scenebase.support.batching import batched
 
 _NEIGHBOURS = 12
 _LEAST_USES = 8
@@ -25,8 +26,7 @@ def related_words(vectors: WordVectors, uses: Mapping[str, int]) -> RelatedWords
     directions = dict(zip(words, unit_rows(vectors.of(words)), strict=True))
     common = [word for word in words if uses.get(word, 0) >= _LEAST_USES]
     theirs, table = np.stack([directions[word] for word in common]), {}
-    for start in range(0, len(words), 1000):
-        some = words[start : start + 1000]
+    for some in batched(words, 1000):
         cosines = np.stack([directions[word] for word in some]) @ theirs.T
         count = min(_NEIGHBOURS + 1, len(common))
         for word, own, nearest in zip(
