@@ -177,13 +177,18 @@ def find_files(path: Path, cleanup: ExitStack) -> Iterator[InputFile | InputErro
 def _walk(root: Path) -> Iterator[Path]:
     seen = set()
     for folder, folders, names in os.walk(root, followlinks=True, onerror=_refuse_folder):
-        if (real := Path(folder).resolve()) in seen:
+        if (real := Path(folder).resolve()) in seen or (seen and _is_store(names)):
             folders.clear()
             continue
         seen.add(real)
         folders[:] = sorted(name for name in folders if not _hidden(name))
         paths = (Path(folder, name) for name in sorted(names) if not _hidden(name))
         yield from (path for path in paths if path.is_file())
+
+
+def _is_store(names: list[str]) -> bool:
+    """By default a store lies in the working folder, and it holds thumbnails and uploads."""
+    return {"records.sqlite", "open.lock"}.issubset(names) or "graph.lbug" in names
 
 
 def _refuse_folder(error: OSError) -> None:

@@ -4,6 +4,7 @@ import io
 import re
 from collections import Counter
 from functools import partial
+from pathlib import Path
 from typing import Any, cast
 
 from scenebase.loaders.columns import Entry, Row
@@ -160,12 +161,21 @@ class Draft:
             picture, embedded = examined(found, context)
             if self.document.kind == "image" and key.startswith(f"{self.dataset}:"):
                 self.metadata = with_sidecars(embedded, found, context)
-                for sidecar in text_sidecars(found, context) if found.path in context.seen else ():
+                for sidecar in (
+                    text_sidecars(found, context) if self._in_loaded_folder(found) else ()
+                ):
                     context.used.add(sidecar.path)
                     self.sidecar_captions += captions_in(sidecar)
         if picture:
             picture.id, picture.step = "" if step is None else str(step), step
             self.document.pictures.append(picture)
+
+    def _in_loaded_folder(self, picture: InputFile) -> bool:
+        """Now or earlier, so that loading only the table again keeps the sidecars' captions."""
+        earlier = self.context.options.loaded_before.get(self.dataset, ())
+        return picture.path in self.context.seen or any(
+            Path(picture.folder).resolve().is_relative_to(path) for path in earlier
+        )
 
     def _text(
         self, content: str, kind: TextKind, step: int | None, split: str | None, language: str

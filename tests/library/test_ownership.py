@@ -304,3 +304,24 @@ def test_a_contradiction_is_found_however_far_apart_its_rows_are(embedded, tmp_p
         embedded.load(
             first, put(tmp_path / "b.csv", "id,graph\n2,( dog )\n3,( cat )\n"), dataset="d"
         )
+
+
+def test_a_store_inside_the_loaded_folder_is_not_loaded(tmp_path):
+    photo(tmp_path / "trip" / "a.jpg", (10, 10))
+    photo(tmp_path / "upload.jpg", (20, 10))
+    with scenebase.open(tmp_path / "trip" / "scenebase-data") as library:
+        library.add_picture(tmp_path / "upload.jpg", dataset="uploads")
+        report = library.load(tmp_path / "trip")
+        assert [each.key for each in library.documents("trip")] == ["trip:a"]
+        assert not report.ignored
+
+
+def test_loading_only_a_folders_table_again_keeps_the_sidecars_captions(library, tmp_path):
+    folder = tmp_path / "trip"
+    photo(folder / "a.jpg", (10, 10))
+    put(folder / "a.txt", "a dog")
+    put(folder / "captions.csv", "image,caption\na.jpg,a cat\n")
+    library.load(folder)
+    put(folder / "captions.csv", "image,caption\na.jpg,a cow\n")
+    library.load(folder / "captions.csv", dataset="trip")
+    assert texts(library) == {"trip:a.jpg": ["a cow", "a dog"]}
