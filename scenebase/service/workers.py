@@ -13,7 +13,10 @@ from starlette.requests import Request
 from scenebase.support.deadline import Deadline, DeadlineExceeded, within
 
 T = TypeVar("T")
-Workload = Literal["health", "read", "picture", "search", "write", "compute"]
+Workload = Literal["health", "read", "picture", "search", "write", "job", "compute"]
+
+MUTATIONS = ("write", "job")
+"""A mutation that starts a job may wait for it, and so has threads of its own."""
 
 # Requests share one interpreter, so more threads would only add memory and switching.
 _THREADS: dict[Workload, int] = {
@@ -22,6 +25,7 @@ _THREADS: dict[Workload, int] = {
     "picture": 4,
     "search": 3,
     "write": 4,
+    "job": 8,
     "compute": 3,
 }
 # Most requests end sooner, and are spared the watch for a client that leaves.
@@ -85,4 +89,4 @@ async def _disconnected(request: Request) -> None:
 
 def _must_finish(task: Future[T], workload: Workload) -> bool:
     """A write that has begun may yet commit, so only its own answer is a true one."""
-    return workload == "write" and not task.cancel()
+    return workload in MUTATIONS and not task.cancel()

@@ -16,7 +16,7 @@ from scenebase.service.jobs import Jobs
 from scenebase.service.limits import Limits
 from scenebase.service.login import Login
 from scenebase.service.monitoring import Metrics
-from scenebase.service.workers import Workers
+from scenebase.service.workers import MUTATIONS, Workers
 from scenebase.support.deadline import DeadlineExceeded
 
 _JSON = "application/json"
@@ -44,7 +44,7 @@ class GraphQLEndpoint:
         may_write = await self._login.require(request) == "write" and is_post
         operation = await self._operation(request)
         workload = workload_of(operation.query, operation.operation_name)
-        if workload == "write" and not is_post:
+        if workload in MUTATIONS and not is_post:
             raise HTTPException(405, "Send a mutation with POST.", {"Allow": "POST"})
 
         def answer() -> Response:

@@ -24,6 +24,7 @@ _READS = {
     *("documents", "texts", "graphs", "nodes", "edges", "datasets", "runs", "annotatorPairs"),
 }
 _SEARCHES = {"search", "synsets", "synset", "fields", "unseenPhotos", "drawing", "overlay"}
+_JOBS = {"startRun", "resumeRun"}
 # This runs on the event loop, where a long document would keep every client waiting.
 _LONGEST_READ = 10_000
 
@@ -43,7 +44,7 @@ def _classified(query: str, name: str | None) -> Workload:
     if not (operation := get_operation_ast(document, name)):
         return "read"
     if operation.operation is OperationType.MUTATION:
-        return "write"
+        return "job" if _root_fields(document, operation) & _JOBS else "write"
     others = _root_fields(document, operation) - _READS
     return "compute" if others - _SEARCHES else "search" if others else "read"
 
