@@ -63,8 +63,9 @@ def test_a_box_of_a_recipe_says_what_went_into_it(visit):
     expect(details).not_to_contain_text("eggs")
 
 
-def test_a_text_without_a_graph_is_parsed(visit):
-    expect(node(visit("document", key="many:3"), "kettle")).to_be_visible()
+def test_a_text_without_a_graph_is_parsed(visit, store):
+    store.store_text("unparsed:1", "a kettle on a stove", dataset="unparsed")
+    expect(node(visit("document", key="unparsed:1"), "kettle")).to_be_visible()
 
 
 def test_a_photo_stands_as_its_exif_says(visit):
