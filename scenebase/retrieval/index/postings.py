@@ -26,7 +26,9 @@ def thing_key(word: Numbers) -> Numbers:
 
 def triple_key(subject: Numbers, label: Numbers, target: Numbers) -> Numbers:
     """The subject and the label are hashed together. A collision only adds a candidate."""
-    return (_HALF + 1 + (subject * 1_000_003 + label * 7919) % _HALF) << _WORD_BITS | target & _WORD
+    hashed: Numbers = (subject * 1_000_003 + label * 7919) % _HALF
+    key: Numbers = (_HALF + 1 + hashed) << _WORD_BITS | target & _WORD
+    return key
 
 
 class Postings(NamedTuple):
