@@ -339,5 +339,5 @@ def test_any_graph_is_indexed_and_any_query_explained(emptied, stored, asked, wo
 
 
 def test_a_verb_meets_a_participle_that_is_a_word_of_its_own(library):
-    put_graphs(library, {"1": "(man, working on, sign)"})
-    assert library.search("a man working on a sign").match_count == 1
+    put_graphs(library, {"1": "(man, working on, sign)", "2": "(man, works on, sign)"})
+    assert library.search("a man working on a sign").match_count == 2

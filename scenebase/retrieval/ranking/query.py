@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
+from scenebase.lexicon import wordnet
 from scenebase.lexicon.negation import Denial, is_plural
 from scenebase.retrieval.index.analyzer import (
     FUNCTION_WORDS,
@@ -156,7 +157,9 @@ def make_query(
     query.words = dict(used.most_common(MAX_WORDS) if len(used) > MAX_WORDS else used)
     if not query.words:
         raise UnusableQuery("The query has no named node or word to look for. Give it one.")
+    # "Playing" is a term of its own, and the graph has it as "play".
     unsaid = (word for word in spellings if word in query.words and word not in drawn)
+    unsaid = (word for word in unsaid if wordnet.lemma(word, "v") not in drawn)
     query.other_words = {word: spellings[word] for word in unsaid if word not in _OPTIONAL_WORDS}
     if not (query.things or query.other_words):
         query.other_words = spellings
