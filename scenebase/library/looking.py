@@ -30,6 +30,8 @@ class Looking(Runs):
         try:
             return self.predict(dataset, run=run, parser=PARSER, on_progress=on_progress)
         except NameTaken:
+            # A run that the user named, and made with other models, is theirs to keep.
+            run = vision_run(self.snapshot(), dataset, any_name=False)
             return self.predict(
                 dataset, run=run, parser=PARSER, replace=True, on_progress=on_progress
             )
@@ -53,16 +55,14 @@ class Looking(Runs):
         return [UnseenPhotos(name, n, vision_run(snapshot, name)) for name, n in counts if n]
 
 
-def vision_run(snapshot: Snapshot, dataset: str) -> str:
-    """The name of the dataset's whole vision run, or else a free name for one."""
+def vision_run(snapshot: Snapshot, dataset: str, any_name: bool = True) -> str:
+    """The dataset's whole vision run of the default name, or another, or else a free name."""
     sources: list[Source] = snapshot.sources()
-    for source in sources:
-        if (source.parser, source.dataset, source.split) == (PARSER, dataset, None):
-            return source.name
+    own = [s.name for s in sources if (s.parser, s.dataset, s.split) == (PARSER, dataset, None)]
     name = f"{dataset}-{PARSER}"
-    while any(source.name == name for source in sources):
+    while name not in own and any(source.name == name for source in sources):
         name += "-2"
-    return name
+    return own[0] if own and any_name and name not in own else name
 
 
 def _count_unseen(snapshot: Snapshot, dataset: str) -> int:

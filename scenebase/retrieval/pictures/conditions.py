@@ -21,16 +21,18 @@ _DIRECTIONS = {
     **dict.fromkeys(("below", "under", "beneath", "underneath", "bottom"), "bottom"),
     **dict.fromkeys(("middle", "centre", "center"), "middle"),
 }
-_SIDE = (
-    r"\b{name}\b(?: +(?!and\b)\w+){{0,2}}? +(?:on|at|to|in) the (?:far )?"
+# Each name is swapped for one word, so that the patterns are compiled only once.
+_NAME = "thenamedthing"
+_SIDE = re.compile(
+    rf"\b{_NAME}\b(?: +(?!and\b)\w+){{0,2}}? +(?:on|at|to|in) the (?:far )?"
     r"(left|right|middle|centre|center|top|bottom)\b(?:[ -](?:hand|side))*"
     r"(?: of the (?:photo|picture|image|frame)\b|(?=\s*(?:$|[,.;]|and\b|with\b)))"
 )
-_QUANTITY = (
+_QUANTITY = re.compile(
     r"\b(?:(?P<bound>at least|more than|over|at most|up to|fewer than|less than) +)?"
     r"(?P<number>one|single|lone|only a|pair of|many|crowd of|group of|several"
     r"|\d+|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"
-    r"(?P<more> or more|\+)? +(?:(?!(?:and|with|of|in|on)\b)\w+ +){{0,2}}{name}\b"
+    rf"(?P<more> or more|\+)? +(?:(?!(?:and|with|of|in|on)\b)\w+ +){{0,2}}{_NAME}\b"
 )
 _COUNTS = {"one": 1, "single": 1, "lone": 1, "only a": 1, "pair of": 2}
 _AT_LEAST = {"several": 3, "group of": 3, "many": 5, "crowd of": 8}
@@ -142,14 +144,14 @@ def _of_thing(query: Query, at: int, thing: Thing, wanted: Wanted, text: str) ->
     if wanted.colours:
         found += [Condition("colour", [thing.name, name], wanted) for name in named]
     if wanted.concept.classes[0] in DETECTED:
-        name = re.escape(thing.name)
-        if count := _count(thing, re.search(_QUANTITY.format(name=name), text)):
+        text = text.replace(thing.name, _NAME)
+        if count := _count(thing, _QUANTITY.search(text)):
             # Not every dog is a poodle, so more dogs than were asked for may be right.
             between = (
                 count[1] if wanted.concept.exact or wanted.concept.person else _from(count[1][0])
             )
             found.append(Condition("count", [thing.name, count[0]], wanted, between))
-        if side := re.search(_SIDE.format(name=name), text):
+        if side := _SIDE.search(text):
             found.append(
                 Condition("position", [thing.name, side[1]], wanted, direction=_DIRECTIONS[side[1]])
             )

@@ -142,6 +142,11 @@ class PictureIndex:
         import faiss
 
         half, product = faiss.ScalarQuantizer.QT_fp16, faiss.METRIC_INNER_PRODUCT
-        index = faiss.IndexScalarQuantizer(self.vectors.shape[1], half, product)
+        # An inverted file of one list is exact, and its scan is several times faster than a flat
+        # scalar quantiser's.
+        centres = faiss.IndexFlatIP(width := self.vectors.shape[1])
+        centres.add(np.zeros((1, width), np.float32))
+        index = faiss.IndexIVFScalarQuantizer(centres, width, 1, half, product, False)
+        index.is_trained = True
         index.add_sa_codes(self.vectors.view(np.uint8))
         return index
