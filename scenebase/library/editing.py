@@ -15,9 +15,9 @@ from scenebase.schema.graph import TextKind
 from scenebase.store import Filter, Snapshot, WriteTransaction
 
 
-def ensure_dataset(work: WriteTransaction, snapshot: Snapshot, name: str) -> None:
+def ensure_dataset(write: WriteTransaction, snapshot: Snapshot, name: str) -> None:
     if snapshot.find_source(name) is None:
-        work.put_source(Source(name))
+        write.put_source(Source(name))
     elif snapshot.source(name).role == "run":
         raise ScenebaseError(f"{name!r} is the name of a run. Give the dataset another name.")
 
@@ -58,9 +58,9 @@ class Editing(Searching):
         except msgspec.ValidationError as error:
             raise ScenebaseError(f"The text is not valid: {error}.") from error
 
-        def change(work: WriteTransaction, snapshot: Snapshot) -> None:
-            ensure_dataset(work, snapshot, dataset)
-            work.put([Document(document, texts=[text])])
+        def change(write: WriteTransaction, snapshot: Snapshot) -> None:
+            ensure_dataset(write, snapshot, dataset)
+            write.put([Document(document, texts=[text])])
 
         self._edit(change)
         return replace(text, document=document)
@@ -76,15 +76,15 @@ class Editing(Searching):
         given = replace(as_graph(graph), source=source, text=text, document=document)
         given = replace(given, origin=None, split=None, parts=[])
 
-        def change(work: WriteTransaction, snapshot: Snapshot) -> None:
+        def change(write: WriteTransaction, snapshot: Snapshot) -> None:
             run = snapshot.find_source(source)
             if run and run.role == "run":
                 if not snapshot.count(Document, Filter(keys=[document], source=run.dataset)):
                     raise NotFound(f"The run's dataset, {run.dataset}, has no document {document}.")
-                work.put([Document(document, graphs=[given])])
+                write.put([Document(document, graphs=[given])])
             else:
-                ensure_dataset(work, snapshot, source)
-                work.put([Document(document, {source: None}, graphs=[given])])
+                ensure_dataset(write, snapshot, source)
+                write.put([Document(document, {source: None}, graphs=[given])])
 
         self._edit(change)
         return given
@@ -93,14 +93,14 @@ class Editing(Searching):
         """Set some of a document's fields; None removes one. Returns the document."""
         given = checked_fields(fields)
 
-        def change(work: WriteTransaction, snapshot: Snapshot) -> None:
+        def change(write: WriteTransaction, snapshot: Snapshot) -> None:
             found = next(snapshot.documents(Filter(keys=[document])), None)
             if found is None:
                 raise NotFound(f"There is no document {document!r}. A key looks like vg:2325192.")
             # Filters ignore the case of a name, so `album` sets a stored `Album`.
             stored = {column_name(name): name for name in found.fields}
             named = {stored.get(column_name(name), name): value for name, value in given.items()}
-            work.put([Document(document, fields=named)])
+            write.put([Document(document, fields=named)])
 
         self._edit(change)
         return next(self.store.snapshot().whole(Filter(keys=[document])))
@@ -108,17 +108,17 @@ class Editing(Searching):
     def delete_run(self, name: str) -> dict[str, int]:
         """Delete a run and its graphs. Returns counts of what went."""
 
-        def change(work: WriteTransaction, snapshot: Snapshot) -> dict[str, int]:
+        def change(write: WriteTransaction, snapshot: Snapshot) -> dict[str, int]:
             snapshot.source(name, "run")
-            work.delete_source(name)
-            return dict(work.counts)
+            write.delete_source(name)
+            return dict(write.counts)
 
         return self._edit(change)
 
     def delete_dataset(self, name: str, *, with_runs: bool = False) -> dict[str, int]:
         """Delete a dataset's texts and graphs, and the documents that no other dataset holds."""
 
-        def change(work: WriteTransaction, snapshot: Snapshot) -> dict[str, int]:
+        def change(write: WriteTransaction, snapshot: Snapshot) -> dict[str, int]:
             snapshot.source(name, "dataset")
             runs = [source.name for source in snapshot.sources() if source.dataset == name]
             if runs and not with_runs:
@@ -127,20 +127,20 @@ class Editing(Searching):
                     "Delete them first, or say --with-runs."
                 )
             for source in [*runs, name]:
-                work.delete_source(source)
-            return dict(work.counts)
+                write.delete_source(source)
+            return dict(write.counts)
 
         return self._edit(change)
 
     def delete_documents(self, *keys: str) -> dict[str, int]:
         """Delete documents, with every text and graph of theirs."""
 
-        def change(work: WriteTransaction, snapshot: Snapshot) -> dict[str, int]:
+        def change(write: WriteTransaction, snapshot: Snapshot) -> dict[str, int]:
             found = {document.key for document in snapshot.documents(Filter(keys=keys))}
             if missing := sorted(set(keys) - found):
                 raise NotFound(f"There is no document {missing[0]!r}. Nothing was deleted.")
-            work.delete_documents(list(found))
-            return dict(work.counts)
+            write.delete_documents(list(found))
+            return dict(write.counts)
 
         return self._edit(change)
 
@@ -153,7 +153,7 @@ class Editing(Searching):
         if not after.is_dir():
             raise NotFound(f"There is no folder {after}. Name the one that the pictures are in.")
 
-        def change(work: WriteTransaction, snapshot: Snapshot) -> int:
+        def change(write: WriteTransaction, snapshot: Snapshot) -> int:
             parts, there = [], 0
             for document in snapshot.documents():
                 moved = [
@@ -169,7 +169,7 @@ class Editing(Searching):
                 return there
             if not parts:
                 raise NotFound(f"No picture's path starts with {before}. Name their old folder.")
-            work.put(parts)
+            write.put(parts)
             return sum(len(part.pictures) for part in parts)
 
         return self._edit(change)

@@ -157,6 +157,11 @@ def migrate_folder(folder: Path, *, accept_loss: bool) -> None:
         if (folder / GRAPH_FILE).exists() and _convert(folder, folder, accept_loss):
             _sync(folder)
             (folder / GRAPH_FILE).unlink()
+        if not (folder / RECORDS_FILE).exists():
+            raise StoreError(
+                f"The store {folder} has lost its file {GRAPH_FILE}, and is as it was. "
+                "Put that back, or restore a backup into a new folder."
+            )
         for pattern in (f"{GRAPH_FILE}.*", "owner.txt", "owner.socket", f"{FORMAT_1_BODIES}-*"):
             for file in folder.glob(pattern):
                 file.unlink()

@@ -116,6 +116,14 @@ def test_a_server_of_the_earlier_release_must_stop_first(tmp_path):
         scenebase.open(tmp_path)
 
 
+def test_an_old_store_without_its_graph_file_is_left_alone(tmp_path):
+    put_released(FORMAT_1, tmp_path)
+    (tmp_path / "graph.lbug").unlink()
+    with pytest.raises(ScenebaseError, match="has lost its file"):
+        scenebase.open(tmp_path)
+    assert (tmp_path / "bodies.sqlite").stat().st_size
+
+
 def test_an_old_store_on_a_read_only_disk_is_read(tmp_path, expected):
     put_released(FORMAT_1, store := tmp_path / "store")
     with without_write_access(store, tmp_path / "cache") as run:

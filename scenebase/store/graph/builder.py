@@ -14,7 +14,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +31,7 @@ from scenebase.store.graph import rows, schema
 from scenebase.store.graph.graphs import graph_rows, synsets_in
 from scenebase.store.graph.ladybug import Stamp, connected, execute, open_database
 from scenebase.store.graph.schema import Columns, GraphRows, GraphTable, LinkTable, NodeTable
-from scenebase.store.graph.updating import Difference, apply, graph_groups
+from scenebase.store.graph.updating import OF_GRAPHS, Difference, apply, graph_groups
 from scenebase.store.tables import DOCUMENTS, GRAPHS
 from scenebase.store.visible import Shared, VisibleRows
 from scenebase.support.batching import batched
@@ -162,6 +162,15 @@ class _Writer:
         pyarrow.parquet.write_table(numbered, self._folder / (name := _new_name()))
         self.run(f"LOAD FROM '{name}' MATCH (n:{table.label} {{{table.key}: c0}}) SET {changes}")
 
+    def empty_graphs(self, ids: list[int]) -> set[str]:
+        # LadybugDB would plan a longer pattern as a join of whole tables, and run out of memory.
+        for link in (schema.HAS_NODE, schema.HAS_ABSENT):
+            held = f"{OF_GRAPHS}-[:{link.label}]->(n:{link.end.label}) RETURN n.id"
+            if nodes := [row[0] for row in self.run(held, keys=ids)]:
+                by_id = f"UNWIND $keys AS wanted MATCH (n:{link.end.label} {{id: wanted}})"
+                self.run(f"{by_id} DETACH DELETE n", keys=nodes)
+        return {row[0] for row in self.run("MATCH (s:SbSynset) RETURN s.id")}
+
     def flush(self) -> None:
         tables: list[GraphTable] = [*schema.NODE_TABLES, *schema.LINK_TABLES]
         for table in tables:
@@ -202,7 +211,12 @@ class _Build:
         if found and found[2].commit == seen.state.commit:
             return seen.state.commit
         changed = seen.changed_since(found[2].commit) if found else None
-        if not (found and changed is not None and self._amend(seen, found[0], found[2], changed)):
+        is_amended = False
+        if found and changed is not None:
+            # Making it anew needs neither a sound old file nor memory for its queries.
+            with suppress(RuntimeError):
+                is_amended = self._amend(seen, found[0], found[2], changed)
+        if not is_amended:
             for file in self._folder.glob(f"{self._draft.name}*"):
                 file.unlink()
             with self._writer(seen) as writer:
@@ -242,7 +256,8 @@ class _Build:
             print("progress", done, total, flush=True)
 
         # A part is of no use if the write went on to replace one of its graphs.
-        for ids, part in self._prepared:
+        prepared, self._prepared = self._prepared, []
+        for ids, part in prepared:
             if all(graph_id in difference.added_graphs for graph_id in ids):
                 writer.parts.append(part)
                 for graph_id in ids:

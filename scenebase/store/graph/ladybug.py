@@ -103,7 +103,9 @@ def connected(database: Any) -> Iterator[Any]:
 def open_graph(file: Path) -> tuple[Any, Stamp] | None:
     """None if the file is missing or damaged, and so has to be made again."""
     try:
-        database = open_database(file, read_only=True, size=file.stat().st_size)
+        size = file.stat().st_size
+        # A long pattern joins whole tables. The pool takes memory only as queries need it.
+        database = open_database(file, read_only=True, size=size, memory=8 * size)
         with connected(database) as connection:
             [[stored]] = execute(connection, "MATCH (s:SbState) RETURN s.json", {})[1]
         found = json.loads(stored)

@@ -23,7 +23,7 @@ from scenebase.store.bodies import unpack
 from scenebase.store.engines.base import InCommit, Rows, pairs
 from scenebase.store.graph import schema
 from scenebase.store.graph.schema import Columns, GraphRows, GraphTable, LinkTable, NodeTable
-from scenebase.store.graph.updating import Difference, apply
+from scenebase.store.graph.updating import OF_GRAPHS, Difference, apply
 from scenebase.store.snapshot import Snapshot
 from scenebase.store.state import Publication, State
 from scenebase.store.tables import GRAPHS, TABLES, Table
@@ -46,7 +46,7 @@ DOCUMENTS_IN_A_STEP = 300
 _STEP_SIZE = 25_000
 _FEW_DOCUMENTS = 100
 _ENDS = ("start", "end")
-_BY_KEY = re.compile(r"MATCH \((\w+:\w+) \{(\w+): [^}]+\}\)")
+_BY_KEY = re.compile(r"MATCH \((\w+:\w+) \{(\w+): [^}]+\}\)(?:-\[:\w+\]->\(\w+:\w+\))?")
 
 
 class Neo4jGraph:
@@ -213,6 +213,12 @@ class _Writer:
             f"SET n = {_properties(table.types)} {_fields(table)}",
             **columns,
         )
+
+    def empty_graphs(self, ids: list[int]) -> set[str]:
+        senses = f"{OF_GRAPHS} MATCH (g)-[:HAS_NODE]->()-[:SENSE]->(s) RETURN DISTINCT s.id"
+        used = {row[0] for row in self.run(senses, keys=ids)}
+        self.run(f"{OF_GRAPHS} MATCH (g)-[:HAS_NODE|HAS_ABSENT]->(n) DETACH DELETE n", keys=ids)
+        return used
 
     def flush(self) -> None:
         rows, self._rows = self._rows, {}

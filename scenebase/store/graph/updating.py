@@ -28,11 +28,11 @@ _ELEMENTS_AT_ONCE = 100_000
 _OF_DOCUMENTS = "UNWIND $keys AS wanted MATCH (d:SbDocument {key: wanted})"
 _HELD = {
     DOCUMENTS: f"{_OF_DOCUMENTS} RETURN d.key, d.revision",
-    TEXTS: f"{_OF_DOCUMENTS} MATCH (d)-[:HAS_TEXT]->(t) RETURN t.key, t.revision",
-    GRAPHS: f"{_OF_DOCUMENTS} MATCH (d)-[:HAS_GRAPH]->(g) RETURN g.id, 1 + g.nodes + g.edges",
+    TEXTS: f"{_OF_DOCUMENTS}-[:HAS_TEXT]->(t:SbText) RETURN t.key, t.revision",
+    GRAPHS: f"{_OF_DOCUMENTS}-[:HAS_GRAPH]->(g:SbGraph) RETURN g.id, 1 + g.nodes + g.edges",
 }
-_OF_GRAPHS = "UNWIND $keys AS wanted MATCH (g:SbGraph {id: wanted})"
-_DELETE_PICTURES = f"{_OF_DOCUMENTS} MATCH (d)-[:HAS_PICTURE]->(p) DETACH DELETE p"
+OF_GRAPHS = "UNWIND $keys AS wanted MATCH (g:SbGraph {id: wanted})"
+_DELETE_PICTURES = f"{_OF_DOCUMENTS}-[:HAS_PICTURE]->(p:SbPicture) DETACH DELETE p"
 _OF_SYNSETS = "UNWIND $keys AS wanted MATCH (s:SbSynset {id: wanted})"
 
 
@@ -44,6 +44,9 @@ class GraphWriter(Protocol):
 
     def update(self, table: NodeTable, columns: Columns) -> None:
         """Replace the properties of the nodes that have these keys."""
+
+    def empty_graphs(self, ids: list[int]) -> set[str]:
+        """Delete the nodes of these graphs; returns at least the synsets that lost a use."""
 
     def flush(self) -> None: ...
 
@@ -185,10 +188,8 @@ def _remove(graph: GraphWriter, difference: Difference) -> set[str]:
     """Returns the synsets that lost a use."""
     synsets: set[str] = set()
     for ids in graph_groups(difference.removed_graphs):
-        used = f"{_OF_GRAPHS} MATCH (g)-[:HAS_NODE]->()-[:SENSE]->(s) RETURN DISTINCT s.id"
-        synsets.update(row[0] for row in graph.run(used, keys=ids))
-        graph.run(f"{_OF_GRAPHS} MATCH (g)-[:HAS_NODE|HAS_ABSENT]->(n) DETACH DELETE n", keys=ids)
-        graph.run(f"{_OF_GRAPHS} DETACH DELETE g", keys=ids)
+        synsets |= graph.empty_graphs(ids)
+        graph.run(f"{OF_GRAPHS} DETACH DELETE g", keys=ids)
     for keys in batched(difference.removed[TEXTS], _KEYS_AT_ONCE):
         graph.run(
             "UNWIND $keys AS wanted MATCH (t:SbText {key: wanted}) DETACH DELETE t", keys=keys
