@@ -75,7 +75,7 @@ def value_of(number: str) -> float:
         elif len(part[0]) == 1:
             total += unicodedata.numeric(part[0])
         else:
-            total += float(re.sub(r"(?<=[1-9]),(?=\d{3}$)", "", part[0]).replace(",", "."))
+            total += float(re.sub(r"^([1-9]\d*),(?=\d{3}$)", r"\1", part[0]).replace(",", "."))
     return round(total, 3)
 
 

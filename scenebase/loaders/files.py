@@ -175,7 +175,7 @@ def find_files(path: Path, cleanup: ExitStack) -> Iterator[InputFile | InputErro
 
 
 def _walk(root: Path) -> Iterator[Path]:
-    seen = set()
+    seen: set[Path] = set()
     for folder, folders, names in os.walk(root, followlinks=True, onerror=_refuse_folder):
         if (real := Path(folder).resolve()) in seen or (seen and _is_store(names)):
             folders.clear()
