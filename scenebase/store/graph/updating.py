@@ -25,6 +25,8 @@ class Records(Protocol):
 _KEYS_AT_ONCE = 20_000
 _RECORDS_AT_ONCE = 10_000
 _ELEMENTS_AT_ONCE = 100_000
+# Keep each pattern in one MATCH, with labels: split and unlabelled, LadybugDB repeats some rows
+# in place of others.
 _OF_DOCUMENTS = "UNWIND $keys AS wanted MATCH (d:SbDocument {key: wanted})"
 _HELD = {
     DOCUMENTS: f"{_OF_DOCUMENTS} RETURN d.key, d.revision",
