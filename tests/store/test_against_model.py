@@ -59,7 +59,7 @@ def check_graph(library, model, names, pairs):
 
     texts = [(key, words) for key, (texts, _) in model.items() for words in texts.values()]
     assert found("MATCH (d:SbDocument) RETURN d.key") == Counter((key,) for key in model)
-    assert found("MATCH (d)-[:HAS_TEXT]->(t) RETURN d.key, t.content") == Counter(texts)
+    assert found("MATCH (d:SbDocument)-[:HAS_TEXT]->(t) RETURN d.key, t.content") == Counter(texts)
     assert in_graph(library, "(:SbText)") == len(texts)
     assert in_graph(library, "(:SbNode)") == names.total()
     nodes = found("MATCH (:SbDocument)-[:HAS_GRAPH]->()-[:HAS_NODE]->(n) RETURN n.name")
