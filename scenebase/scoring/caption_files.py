@@ -17,6 +17,7 @@ from scenebase.loaders.files import InputFile, find_files
 from scenebase.loaders.format import Head
 from scenebase.loaders.jsonstream import json_records
 from scenebase.loaders.keys import picture_number
+from scenebase.loaders.photos import has_picture_suffix
 from scenebase.loaders.rows import whole_id
 from scenebase.schema import InputError
 from scenebase.schema.document import column_name
@@ -36,7 +37,6 @@ _OF_OTHER_FORMATS = {
     *("predicate", "relationships", "attributes", "bbox"),
 }
 _PLACE = re.compile(r"^(?:([^:/]{2,}):)?(?:(?:.*/)?([^/]+)/)?")
-_PICTURE_SUFFIX = re.compile(r"\.(?:jpe?g|png|webp|gif|bmp|tiff?|heic|avif)$", re.IGNORECASE)
 _REMEDY = 'Write {"id": "a caption"}, or rows such as {"image_id": 42, "caption": "a caption"}.'
 
 
@@ -125,7 +125,7 @@ def _entry(file: InputFile, place: str, id: str | None, value: Any, names: Itera
 
 def _plain_id(id: str) -> str:
     name = re.split(r"[/\\:]", id)[-1]
-    stem = picture_number(name) or _PICTURE_SUFFIX.sub("", name)
+    stem = picture_number(name) or (Path(name).stem if has_picture_suffix(name) else name)
     return stem.lstrip("0") if stem.isdecimal() else stem
 
 
