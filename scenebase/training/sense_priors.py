@@ -16,6 +16,7 @@ from scenebase.lexicon.senses import VISUAL_GENOME_PRIORS
 from scenebase.lexicon.wordnet import describe, find, synsets_of
 from scenebase.parsers.scene.sentences import split_words
 from scenebase.schema import Document, Lookup, normalise
+from scenebase.schema.wording import PRONOUNS
 from scenebase.training.data import TrainingData
 
 _Votes = defaultdict[str, Counter[str]]
@@ -45,6 +46,9 @@ def learn_sense_priors(data: TrainingData) -> SensePriors:
                 attributes[normalise(attribute.name)].update(filter(None, [attribute.synset]))
         for edge in graph.edges:
             predicates[predicate_key(edge.label)].update(edge.synsets[:1])
+    # Visual Genome takes "it" for information technology. Pronouns have senses of their own.
+    for pronoun in PRONOUNS:
+        objects.pop(pronoun, None)
     priors = SensePriors()
     senses = Senses(priors)
     _keep_exceptions(objects, priors.objects, senses.choose_for_object)

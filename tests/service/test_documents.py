@@ -43,7 +43,9 @@ def upload(client, content, **variables):
     return client.post("/graphql", data=parts, files={"0": ("kite.jpg", content)})
 
 
-def test_an_uploaded_picture_is_stored_found_changed_and_deleted(client, graphql, library):
+def test_an_uploaded_picture_is_stored_found_changed_and_deleted(
+    location, client, graphql, library
+):
     added = upload(client, photo(), id="kite").json()["data"]["addPicture"]
     [picture] = added["pictures"]
     assert (added["key"], added["fields"]["album"]) == ("mine:kite", "new")
@@ -69,7 +71,8 @@ def test_an_uploaded_picture_is_stored_found_changed_and_deleted(client, graphql
     assert graphql('mutation { deleteDocument(key: "mine:kite") }')["deleteDocument"] == "mine:kite"
     assert client.get(picture["src"]).status_code == 404
     library.sweep()
-    assert not path.exists()
+    # Neo4j keeps hidden records for a while, since other processes may be reading them.
+    assert path.exists() == ("://" in location)
 
 
 def test_a_bad_upload_is_refused_and_leaves_nothing(tmp_path):

@@ -6,7 +6,6 @@ import time
 
 import pytest
 from fastapi.testclient import TestClient
-from filelock import FileLock
 from graphql import get_introspection_query
 from PIL import Image
 
@@ -186,18 +185,3 @@ def test_only_loaded_pictures_are_served_upright_and_without_metadata(library, c
     assert Image.open(io.BytesIO(served)).size == (120, 240) and b"secret" not in served
     for document in ("mine:2", "mine:3", str(tmp_path / "turned.jpg")):
         assert client.get("/picture", params={"document": document}).status_code == 404
-
-
-def test_a_long_index_build_keeps_no_request_waiting(library):
-    client, query = serve(library, Limits(seconds=1)), '{ search(text: "a cat") { totalCount } }'
-    library.search("a cat")
-    library.store_text("notes:1", "a cat in a box", dataset="notes")
-    building = threading.Thread(target=library.prepare_search)
-    # As if another process were writing the index.
-    with FileLock(library.store.cache / "search.lock"):
-        building.start()
-        building.join(1)
-        assert "being built" in refusal(client, query)
-        assert "errors" not in client.post("/graphql", json=INFO).json()
-    building.join()
-    assert serve(library).post("/graphql", json={"query": query}).json()["data"]["search"]

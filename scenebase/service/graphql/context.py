@@ -37,7 +37,7 @@ class Context:
         self.refresh()
 
     def refresh(self) -> None:
-        """After a mutation, read on from the commit that it made."""
+        """Let go of the snapshot and what was read. Further reads are at the latest commit."""
         for cached in ("snapshot", "reader", "counts"):
             vars(self).pop(cached, None)
         self.documents = _ByDocument(self._expected, lambda keys: self.snapshot.documents(keys))

@@ -49,8 +49,11 @@ class GraphQLEndpoint:
 
         def answer() -> Response:
             context = Context(self._library, self._jobs, self._limits, may_write)
-            found = execute(self._schema, context, operation)
-            return self._response(request, found)
+            try:
+                return self._response(request, execute(self._schema, context, operation))
+            finally:
+                # A snapshot holds back the sweeper, and this one lies in a reference cycle.
+                context.refresh()
 
         try:
             return await self._workers.run(workload, request, self._limits.seconds, answer)

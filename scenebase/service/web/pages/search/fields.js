@@ -23,7 +23,13 @@ export function fieldPanel(params, narrow) {
 }
 
 async function listed(params, narrow) {
-  const { fields } = await ask(QUERY, { filter: { ...filterOf(params), where: null } });
+  const { fields } = await ask(QUERY, { filter: { ...filterOf(params), where: null } }).catch(
+    (error) => {
+      // The results already say that the dataset, run or split is unknown.
+      if (error.code !== "NOT_FOUND") throw error;
+      return { fields: [] };
+    },
+  );
   if (!fields.length) return h("p.muted", "These documents have no fields.");
   return fields.map((each) =>
     h(
