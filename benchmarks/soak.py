@@ -26,19 +26,20 @@ _QUERIES = {
     "write": """mutation($key: String!, $graph: String) {
       storeGraph(document: $key, source: "soak", notation: $graph) { key } }""",
 }
-_SHARES = (70, 20, 10)
 _THINGS = ["man", "dog", "table", "tree", "car", "window", "shirt", "plate", "horse", "street"]
 _COLOURS = ["red", "white", "black", "green", "small", "wooden"]
 _SAMPLES = 5
 _PATIENCE = 3600
 
 
-def _client(port: int, seed: int, images: int, until: float) -> list[tuple[str, float, bool]]:
+def _client(
+    port: int, seed: int, images: int, until: float, writes: int
+) -> list[tuple[str, float, bool]]:
     """On the standard library's client, which leaves the cores to the server."""
     rng, results = random.Random(seed), []
     connection = HTTPConnection("127.0.0.1", port, timeout=_PATIENCE)
     while time.monotonic() < until:
-        [kind] = rng.choices(list(_QUERIES), _SHARES)
+        [kind] = rng.choices(list(_QUERIES), (80 - writes, 20, writes))
         (first, second), colour = rng.sample(_THINGS, 2), rng.choice(_COLOURS)
         variables = {
             "key": f"vg:{rng.randint(1, images)}",
@@ -58,7 +59,7 @@ def _cpu_seconds(pid: int) -> float:
     return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
-def _soak(checkout: Path, store: str, clients: int, seconds: int) -> float:
+def _soak(checkout: Path, store: str, clients: int, seconds: int, writes: int) -> float:
     """Prints the figures, and returns the requests a second."""
     where = {"cwd": checkout, "env": os.environ | {"PYTHONPATH": str(checkout)}}
     with serving("--store", store, "--limit", f"seconds={_PATIENCE}", **where) as server:
@@ -69,7 +70,9 @@ def _soak(checkout: Path, store: str, clients: int, seconds: int) -> float:
         with ThreadPoolExecutor(clients) as pool:
             # New seeds, since a write that repeats what is stored would cost nothing.
             seeds = range(first := time.time_ns(), first + clients)
-            running = [pool.submit(_client, server.base_url.port, n, images, until) for n in seeds]
+            running = [
+                pool.submit(_client, server.base_url.port, n, images, until, writes) for n in seeds
+            ]
             for _ in range(_SAMPLES):
                 time.sleep(seconds / _SAMPLES)
                 memory.append(f"{resident_megabytes(pid):,.0f}")
@@ -93,14 +96,17 @@ def _soak(checkout: Path, store: str, clients: int, seconds: int) -> float:
 @click.argument("store")
 @click.option("--clients", default=32, show_default=True)
 @click.option("--seconds", default=900, show_default=True)
+@click.option("--writes", default=10, show_default=True, help="Their percentage. Searches are 20.")
 @click.option("--against", type=(click.Path(exists=True), str), metavar="CHECKOUT STORE")
-def main(store: str, clients: int, seconds: int, against: tuple[str, str] | None) -> None:
+def main(
+    store: str, clients: int, seconds: int, writes: int, against: tuple[str, str] | None
+) -> None:
     def located(store: str) -> str:
         return store if "://" in store else str(Path(store).resolve())
 
-    ours = _soak(Path(__file__).parents[1], located(store), clients, seconds)
+    ours = _soak(Path(__file__).parents[1], located(store), clients, seconds, writes)
     if against:
-        theirs = _soak(Path(against[0]).resolve(), located(against[1]), clients, seconds)
+        theirs = _soak(Path(against[0]).resolve(), located(against[1]), clients, seconds, writes)
         print(f"Ratio: {ours / theirs:.1f}x")
 
 

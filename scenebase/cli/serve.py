@@ -1,5 +1,6 @@
 """The `serve` command."""
 
+import os
 import signal
 import socket
 import sys
@@ -64,6 +65,8 @@ def serve(
 
     Other commands can use the store meanwhile.
     """
+    # Before NumPy loads: its idle threads spin, which takes a core from the requests.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     import uvicorn
 
     from scenebase.service.access import Tokens
@@ -77,7 +80,7 @@ def serve(
     allowed = [origin_of(each) for each in origins]
     owner_only = not tokens.required and sys.platform == "linux"
     # Each thread would otherwise keep the large blocks that it has freed.
-    keep_freed_memory(largest_block=1 << 20, total=1 << 23)
+    keep_freed_memory(largest_block=1 << 24, total=1 << 25)
     # SIGTERM unwinds as Ctrl+C does, so that the store is closed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with (

@@ -21,10 +21,10 @@ MUTATIONS = ("write", "job")
 # Requests share one interpreter, so more threads would only add memory and switching.
 _THREADS: dict[Workload, int] = {
     "health": 2,
-    "read": 8,
+    "read": 4,
     "picture": 4,
-    "search": 3,
-    "write": 4,
+    "search": 2,
+    "write": 2,
     "job": 8,
     "compute": 3,
 }
