@@ -1,5 +1,6 @@
 """The `serve` command."""
 
+import gc
 import os
 import signal
 import socket
@@ -81,6 +82,8 @@ def serve(
     owner_only = not tokens.required and sys.platform == "linux"
     # Each thread would otherwise keep the large blocks that it has freed.
     keep_freed_memory(largest_block=1 << 24, total=1 << 25)
+    # An answer makes thousands of short-lived objects, and few cycles.
+    gc.set_threshold(50_000)
     # SIGTERM unwinds as Ctrl+C does, so that the store is closed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with (

@@ -255,14 +255,17 @@ def _timeout() -> float | None:
 
 
 def _retrying(attempt: Callable[[], T], seconds: float) -> T:
-    pause, until = 0.02, None
+    pause, since = 0.02, None
     while True:
         try:
             return attempt()
         except (DriverError, Neo4jError) as error:
-            until = until or time.monotonic() + seconds
+            since = since or time.monotonic()
             passing = error.is_retryable() or isinstance(error, IncompleteCommit)
-            if not passing or time.monotonic() > until:
+            # A deadlock shows a server that is up, so even a request has reason to be patient.
+            is_deadlock = isinstance(error, Neo4jError) and "Deadlock" in (error.code or "")
+            patience = _RETRY_SECONDS if is_deadlock else seconds
+            if not passing or time.monotonic() - since > patience:
                 raise
         time.sleep(pause * random.uniform(0.8, 1.2))
         pause = min(2 * pause, 1)
