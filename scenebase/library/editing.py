@@ -176,6 +176,5 @@ class Editing(Searching):
 
     def sweep(self, seconds: float = float("inf")) -> int:
         """Remove deleted and replaced records for good, for about `seconds` at most."""
-        removed = self.store.sweep(seconds)
-        self._sweep_search()
-        return removed
+        self._sweep_search()  # It reads the commit log, which the store's sweep trims.
+        return self.store.sweep(seconds)

@@ -12,11 +12,11 @@ import scenebase
 from scenebase.library.api import Library
 from scenebase.parsers import load_parser
 from scenebase.retrieval.index import index as indexing
-from scenebase.retrieval.index import manager
+from scenebase.retrieval.index import manager, sweeping
 from scenebase.retrieval.index.index import Index
 from scenebase.retrieval.index.rows import RowWriter
 from scenebase.retrieval.index.segments import Segment
-from scenebase.store import Snapshot
+from scenebase.store import Snapshot, sweeper
 from tests.retrieval.scenes import CAPTIONS, ids, put_graphs, write_captions
 
 THINGS = ["dog", "cat", "sofa", "ball", "tree", "kite"]
@@ -146,6 +146,24 @@ def test_segments_answer_as_one_index_does(library, monkeypatch):
         library.store_graph(f"s:{n:02}", random_facts(chance), source="scenes")
         assert answers(cut) == answers(library)
     assert answers(restarted(library)) == answers(library)
+
+
+@pytest.mark.parametrize("replacing", [False, True])
+def test_the_saved_index_outlasts_the_commit_log(library, monkeypatch, builds, replacing):
+    monkeypatch.setattr(sweeper, "LOGGED_COMMITS", 6)
+    monkeypatch.setattr(sweeper, "_COMMITS_AT_ONCE", 1)
+    monkeypatch.setattr(sweeping, "_MOST_BEHIND", 2)
+    monkeypatch.setattr(manager, "_MOST_UNSAVED", 2)
+    monkeypatch.setattr(manager, "_MOST_REPLAYED", 1)
+    put_graphs(library, {"first": "(dog, near, ball)"})
+    for n in range(16):
+        library.store_graph("s:0" if replacing else f"s:{n}", f"(zebra, is, {n})", source="scenes")
+        library.search("zebra")
+        library.sweep(10)
+    library.delete_documents("s:first")
+    library.sweep(10)
+    assert restarted(library).search("zebra").match_count == (1 if replacing else 16)
+    assert len(builds) == 1
 
 
 def test_a_write_indexes_only_what_it_changed(library, monkeypatch):

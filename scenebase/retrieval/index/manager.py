@@ -183,7 +183,7 @@ class _LiveIndex:
         reader = self._latest()
         commit = reader.snapshot.commit
         changed = None if index is None else reader.snapshot.changed_since(since)
-        if changed is None:
+        if changed is None or reader.snapshot.changed_since(self._swept, removals=True) == set():
             self._swept = commit
         # What is written here may hold texts that were deleted after that commit.
         if (swept := manager.cache.swept()) is None or swept > self._swept:

@@ -14,6 +14,7 @@ from scenebase.support.batching import batched
 
 _KEYS_AT_ONCE = 1000
 _WAIT_SECONDS = 5
+_MOST_BEHIND = 1000
 _EARLIER_FILES = ("search.npz", "parses.sqlite")
 """The cache of a store of format 1, which nothing reads and which may hold deleted words."""
 
@@ -23,7 +24,7 @@ def sweep(store: Store) -> None:
     cache = SearchCache(store.cache)
     for name in _EARLIER_FILES:
         (store.cache / name).unlink(missing_ok=True)
-    if not cache.folder.exists() or store.snapshot().last_removal <= (cache.swept() or -1):
+    if not cache.folder.exists() or _is_clean(store.snapshot(), cache.swept()):
         return
     with suppress(Timeout), cache.lock.acquire(_WAIT_SECONDS):
         snapshot, swept = store.snapshot(), cache.swept()
@@ -33,6 +34,11 @@ def sweep(store: Store) -> None:
         elif removed:
             _erase(cache, snapshot, removed)
         cache.mark_swept(snapshot.commit)
+
+
+def _is_clean(snapshot: Snapshot, swept: int | None) -> bool:
+    """Even with nothing to erase, the mark must stay within reach of the commit log."""
+    return swept is not None and snapshot.last_removal <= swept > snapshot.commit - _MOST_BEHIND
 
 
 def _erase(cache: SearchCache, snapshot: Snapshot, removed: set[str]) -> None:
