@@ -3,11 +3,15 @@
 import queue
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
+from contextlib import suppress
 from typing import Any, TypeVar
 
+from scenebase.support.deadline import seconds_left
+
 T = TypeVar("T")
-_Call = tuple[Future[Any], Callable[[], Any]]
+_Outcome = tuple[Any, BaseException | None]
+_Call = tuple[queue.SimpleQueue[_Outcome], Callable[[], Any]]
+_CHECK_EVERY_SECONDS = 0.25
 
 
 class DaemonThreads:
@@ -18,15 +22,23 @@ class DaemonThreads:
         self._idle: list[queue.SimpleQueue[_Call | None]] = []
         self._closed = False
 
-    def submit(self, function: Callable[[], T]) -> Future[T]:
+    def call(self, function: Callable[[], T]) -> T:
+        """Waits for the result until the deadline, which there must be."""
         try:
             inbox = self._idle.pop()
         except IndexError:
             inbox = queue.SimpleQueue()
             threading.Thread(target=self._serve, args=[inbox], name=self._name, daemon=True).start()
-        future: Future[T] = Future()
-        inbox.put((future, function))
-        return future
+        outbox: queue.SimpleQueue[_Outcome] = queue.SimpleQueue()
+        inbox.put((outbox, function))
+        while True:
+            with suppress(queue.Empty):
+                outcome = outbox.get(timeout=min(seconds_left() or 0, _CHECK_EVERY_SECONDS))
+                break
+        result: T = outcome[0]
+        if outcome[1]:
+            raise outcome[1]
+        return result
 
     def close(self) -> None:
         self._closed = True
@@ -36,9 +48,9 @@ class DaemonThreads:
     def _serve(self, inbox: "queue.SimpleQueue[_Call | None]") -> None:
         while call := inbox.get():
             try:
-                call[0].set_result(call[1]())
+                call[0].put((call[1](), None))
             except BaseException as error:
-                call[0].set_exception(error)
+                call[0].put((None, error))
             del call
             self._idle.append(inbox)
             if self._closed:

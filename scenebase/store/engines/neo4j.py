@@ -1,13 +1,13 @@
 """The server engine: records and the property graph in Neo4j, through its official driver."""
 
 import contextvars
+import gc
 import os
 import random
 import re
 import secrets
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import wait
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -33,6 +33,7 @@ T = TypeVar("T")
 # A load outlasts a restart of the server; a request with a deadline only a stale connection.
 _RETRY_SECONDS, _RETRY_SECONDS_OF_A_REQUEST = 30, 0.5
 _RECEIPTS = 256
+_LONGEST_QUEUED = 100
 _LOCK = "MATCH (s:SbState) SET s.version = coalesce(s.version, 0) + 1 RETURN s.json, s.version"
 _SAVE = (
     "MATCH (s:SbState) "
@@ -60,7 +61,9 @@ class Neo4jEngine:
         self.name = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
         self.queries = 0
         self._database = parts.path.strip("/") or None
-        self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
+        # A single server shows every commit at once, and bookmarks are a third of a read's cost.
+        is_routed = parts.scheme.startswith("neo4j")
+        self._bookmarks = neo4j.GraphDatabase.bookmark_manager() if is_routed else None
         self._threads = DaemonThreads("scenebase-neo4j")
         user = unquote(parts.username or "") or os.environ.get("NEO4J_USERNAME", "neo4j")
         password = unquote(parts.password or "") or os.environ.get("NEO4J_PASSWORD", "")
@@ -197,7 +200,13 @@ class Neo4jEngine:
             self._session(neo4j.WRITE_ACCESS) as session,
             session.begin_transaction(timeout=_timeout()) as transaction,
         ):
-            return job(Statements(transaction, self.prefix))
+            statements = Statements(transaction, self.prefix)
+            result = job(statements)
+        if statements.were_large:
+            # The driver's results hold their parameters in cycles, and a load pauses the collector.
+            del statements, transaction, session
+            gc.collect(1)
+        return result
 
     def _session(self, mode: str) -> neo4j.Session:
         return self._driver.session(
@@ -213,12 +222,9 @@ class Neo4jEngine:
             return _retrying(attempt, _RETRY_SECONDS)
         # The driver has no time limit for a reply, so another thread waits for it.
         in_context = contextvars.copy_context().run
-        call = self._threads.submit(
+        return self._threads.call(
             lambda: in_context(_retrying, attempt, _RETRY_SECONDS_OF_A_REQUEST)
         )
-        while not call.done():
-            wait([call], min(seconds_left() or 0, 0.25))
-        return call.result()
 
     def _unknown_outcome(self) -> StoreError:
         return StoreError(
@@ -273,12 +279,28 @@ def _retrying(attempt: Callable[[], T], seconds: float) -> T:
 
 class Statements:
     def __init__(self, transaction: neo4j.Transaction, prefix: str) -> None:
+        self.were_large = False
         self._transaction = transaction
         self._prefix = prefix
+        self._queued: list[tuple[str, dict[str, Any]]] = []
 
     def run(self, cypher: str, /, **parameters: Any) -> Rows:
+        if queued := self._queued:
+            self._queued = []
+            cypher = _joined((*(statement for statement, _ in queued), cypher))
+            parameters |= {f"queued{at}": given for at, (_, given) in enumerate(queued)}
         text: Any = _relabelled(cypher, self._prefix)
         return [list(record) for record in self._transaction.run(text, parameters)]
+
+    def queue(self, cypher: str, /, **parameters: Any) -> None:
+        """A statement without a result. A small one travels with the next that is run, since all
+        other writers wait during each round trip. Saving the state is always the last."""
+        lists = (value for value in parameters.values() if isinstance(value, list))
+        if max(map(len, lists), default=0) > _LONGEST_QUEUED:
+            self.were_large = True
+            self.run(cypher, **parameters)
+        else:
+            self._queued.append((cypher, parameters))
 
     def select(self, query: Query) -> Rows:
         rows: Rows = self.run(_cypher(query), **query.parameters)[0][0]
@@ -288,7 +310,7 @@ class Statements:
         cells = {column: f"row[{at}]" for at, column in enumerate(table.columns)}
         ordering = f"SET r += {cells.pop('ordering')}" if "ordering" in cells else ""
         properties = ", ".join(f"{column}: {cell}" for column, cell in cells.items())
-        self.run(
+        self.queue(
             f"UNWIND $rows AS row CREATE (r:{table.label} {{{properties}}}) {ordering}", rows=rows
         )
 
@@ -298,6 +320,16 @@ class Statements:
 
     def delete(self, table: Table, ids: Sequence[int]) -> None:
         self.run(f"{_by_id(table)} DETACH DELETE r", ids=ids)
+
+
+@lru_cache(256)
+def _joined(statements: tuple[str, ...]) -> str:
+    """All but the last become subqueries, each with its parameters in a map of its own."""
+    *queued, last = statements
+    calls = (
+        f"CALL () {{ {each.replace('$', f'$queued{at}.')} }}" for at, each in enumerate(queued)
+    )
+    return " ".join([*calls, last])
 
 
 @lru_cache(1024)

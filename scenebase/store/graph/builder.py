@@ -124,6 +124,9 @@ class _Writer:
     def run(self, cypher: str, /, **parameters: Any) -> Rows:
         return execute(self._connection, cypher, parameters)[1]
 
+    def change(self, cypher: str, /, **parameters: Any) -> None:
+        self.run(cypher, **parameters)
+
     def create_tables(self) -> None:
         self.run("BEGIN TRANSACTION")
         self.run("CREATE NODE TABLE SbState(id INT64 PRIMARY KEY, json STRING)")

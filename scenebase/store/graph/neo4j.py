@@ -9,7 +9,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
@@ -190,16 +190,17 @@ def _absolute(table: GraphTable, columns: Columns, batch: Batch) -> Columns:
 
 
 class _Writer:
-    """Each statement is small and has one fixed form, since Neo4j is slow to plan a large one."""
+    """Each statement has one fixed form, so that Neo4j can keep its plan."""
 
     def __init__(self, transaction: "Statements") -> None:
         self._transaction = transaction
         self._rows: GraphRows = {}
 
     def run(self, cypher: str, /, **parameters: Any) -> Rows:
-        # Without the hint, Neo4j keeps to the scan that it planned while the graph was small.
-        hinted = _BY_KEY.sub(r"\g<0> USING INDEX SEEK \1(\2)", cypher)
-        return self._transaction.run(hinted, **parameters)
+        return self._transaction.run(_hinted(cypher), **parameters)
+
+    def change(self, cypher: str, /, **parameters: Any) -> None:
+        self._transaction.queue(_hinted(cypher), **parameters)
 
     def add(self, new: GraphRows) -> None:
         for table, columns in new.items():
@@ -208,7 +209,7 @@ class _Writer:
                 held[name] += values
 
     def update(self, table: NodeTable, columns: Columns) -> None:
-        self.run(
+        self.change(
             f"{_each(table.key)} {_match('n', table, f'${table.key}[i]')} "
             f"SET n = {_properties(table.types)} {_fields(table)}",
             **columns,
@@ -217,7 +218,7 @@ class _Writer:
     def empty_graphs(self, ids: list[int]) -> set[str]:
         senses = f"{OF_GRAPHS} MATCH (g)-[:HAS_NODE]->()-[:SENSE]->(s) RETURN DISTINCT s.id"
         used = {row[0] for row in self.run(senses, keys=ids)}
-        self.run(f"{OF_GRAPHS} MATCH (g)-[:HAS_NODE|HAS_ABSENT]->(n) DETACH DELETE n", keys=ids)
+        self.change(f"{OF_GRAPHS} MATCH (g)-[:HAS_NODE|HAS_ABSENT]->(n) DETACH DELETE n", keys=ids)
         return used
 
     def flush(self) -> None:
@@ -225,19 +226,21 @@ class _Writer:
         for table in (schema.DOCUMENT, schema.SYNSET):
             if table in rows:
                 create = f"CREATE (n:{table.label} {_properties(table.types)}) {_fields(table)}"
-                self.run(f"{_each(table.key)} {create}", **rows[table])
+                self.change(f"{_each(table.key)} {create}", **rows[table])
         for link in (schema.HAS_PICTURE, schema.HAS_TEXT, schema.HAS_GRAPH):
             if link in rows:
-                self.run(_create_ends(link), holders=_holders(rows[link]), **rows[link.end])
+                self.change(_create_ends(link), holders=_holders(rows[link]), **rows[link.end])
         for link in (schema.DESCRIBES, schema.HYPERNYM):
             if link in rows:
                 ends = f"{_match('a', link.start, '$start[i]')} {_match('b', link.end, '$end[i]')}"
-                self.run(f"{_each('start')} {ends} CREATE (a)-[:{link.label}]->(b)", **rows[link])
+                self.change(
+                    f"{_each('start')} {ends} CREATE (a)-[:{link.label}]->(b)", **rows[link]
+                )
         denied = [rows[link] for link in schema.DENIED.values() if link in rows]
         wanted = {node for columns in denied for node in [*columns["start"], *columns["end"]]}
         found = self._add_nodes(rows, wanted) | self._add_absent(rows)
         for columns in denied:
-            self.run(
+            self.change(
                 f"{_each('id')} MATCH (a) WHERE elementId(a) = $start[i] "
                 "MATCH (b) WHERE elementId(b) = $end[i] "
                 f"CREATE (a)-[:SbDenied {_properties(schema.EDGE.properties)}]->(b)",
@@ -258,21 +261,22 @@ class _Writer:
         if links := rows.get(schema.SENSE):
             for node, synset in zip(links["start"], links["end"], strict=True):
                 senses[synset].append(at[node])
-        [[found]] = self.run(
+        create = (
             f"{_create_ends(schema.HAS_NODE)} WITH collect(n) AS made "
             f"CALL (made) {{ {_each('edge_id')} "
             "WITH i, made[$edge_start[i]] AS a, made[$edge_end[i]] AS b "
             f"CREATE (a)-[:SbEdge {_properties(schema.EDGE.properties, 'edge_')}]->(b) }} "
             f"CALL (made) {{ UNWIND $senses AS sense {_match('s', schema.SYNSET, 'sense[0]')} "
-            "UNWIND sense[1] AS i WITH s, made[i] AS a CREATE (a)-[:SENSE]->(s) } "
-            "RETURN [i IN $wanted | [$id[i], elementId(made[i])]]",
-            holders=_holders(rows[schema.HAS_NODE]),
-            senses=[list(pair) for pair in senses.items()],
-            wanted=[at[node] for node in wanted if node in at],
-            **{f"edge_{name}": values for name, values in edges.items()},
-            **nodes,
+            "UNWIND sense[1] AS i WITH s, made[i] AS a CREATE (a)-[:SENSE]->(s) }"
         )
-        return pairs(found)
+        given = nodes | {f"edge_{name}": values for name, values in edges.items()}
+        given["holders"] = _holders(rows[schema.HAS_NODE])
+        given["senses"] = [list(pair) for pair in senses.items()]
+        if not (places := [at[node] for node in wanted if node in at]):
+            self.change(create, **given)
+            return {}
+        ids = "RETURN [i IN $wanted | [$id[i], elementId(made[i])]]"
+        return pairs(self.run(f"{create} {ids}", wanted=places, **given)[0][0])
 
     def _add_absent(self, rows: GraphRows) -> dict[int, str]:
         if schema.ABSENT not in rows:
@@ -281,6 +285,12 @@ class _Writer:
         return pairs(
             self.run(create, holders=_holders(rows[schema.HAS_ABSENT]), **rows[schema.ABSENT])
         )
+
+
+@lru_cache(128)
+def _hinted(cypher: str) -> str:
+    """Without hints, Neo4j keeps to the scan that it planned while the graph was small."""
+    return _BY_KEY.sub(r"\g<0> USING INDEX SEEK \1(\2)", cypher)
 
 
 def _create_ends(link: LinkTable) -> str:

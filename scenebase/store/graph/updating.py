@@ -41,6 +41,9 @@ _OF_SYNSETS = "UNWIND $keys AS wanted MATCH (s:SbSynset {id: wanted})"
 class GraphWriter(Protocol):
     def run(self, cypher: str, /, **parameters: Any) -> Rows: ...
 
+    def change(self, cypher: str, /, **parameters: Any) -> None:
+        """Run a statement that has no result."""
+
     def add(self, new: GraphRows) -> None:
         """Links may end at nodes that are added later, but before `flush`."""
 
@@ -166,7 +169,7 @@ def apply(
             changed = rows_of(ids, read.records(model, ids))
             graph.update(table, own := changed.pop(table))
             if model is Document:
-                graph.run(_DELETE_PICTURES, keys=own["key"])
+                graph.change(_DELETE_PICTURES, keys=own["key"])
                 graph.add(changed)
             done(len(ids))
         for ids in batched(difference.added[TABLES[model]], _RECORDS_AT_ONCE):
@@ -191,14 +194,14 @@ def _remove(graph: GraphWriter, difference: Difference) -> set[str]:
     synsets: set[str] = set()
     for ids in graph_groups(difference.removed_graphs):
         synsets |= graph.empty_graphs(ids)
-        graph.run(f"{OF_GRAPHS} DETACH DELETE g", keys=ids)
+        graph.change(f"{OF_GRAPHS} DETACH DELETE g", keys=ids)
     for keys in batched(difference.removed[TEXTS], _KEYS_AT_ONCE):
-        graph.run(
+        graph.change(
             "UNWIND $keys AS wanted MATCH (t:SbText {key: wanted}) DETACH DELETE t", keys=keys
         )
     for keys in batched(difference.removed[DOCUMENTS], _KEYS_AT_ONCE):
-        graph.run(_DELETE_PICTURES, keys=keys)
-        graph.run(f"{_OF_DOCUMENTS} DETACH DELETE d", keys=keys)
+        graph.change(_DELETE_PICTURES, keys=keys)
+        graph.change(f"{_OF_DOCUMENTS} DETACH DELETE d", keys=keys)
     return synsets
 
 
@@ -214,5 +217,5 @@ def _prune_synsets(graph: GraphWriter, candidates: set[str]) -> None:
         "AND NOT EXISTS { MATCH (s)<-[:HYPERNYM]-(:SbSynset) } RETURN s.id"
     )
     while candidates and (ids := [row[0] for row in graph.run(unused, keys=list(candidates))]):
-        graph.run(f"{_OF_SYNSETS} DETACH DELETE s", keys=ids)
+        graph.change(f"{_OF_SYNSETS} DETACH DELETE s", keys=ids)
         candidates = rows.with_ancestors(ids) - set(ids)
