@@ -3,8 +3,9 @@
 A part of speech is `n`, `v`, `a` or `r`; `a` includes the satellite adjectives, whose ids have `s`.
 """
 
+import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from pathlib import Path
 from threading import Lock
@@ -51,7 +52,7 @@ def lemma(word: str, pos: str) -> str:
 def listed_senses(word: str) -> list[str]:
     """The senses of exactly this spelling, in any part of speech."""
     rows = _select("SELECT synsets FROM senses WHERE word = ?", word.replace(" ", "_"))
-    return [id for (ids,) in rows for id in ids.split()]
+    return [id for (listed,) in rows for id in listed.split()]
 
 
 def irregular_bases(word: str) -> list[str]:
@@ -90,8 +91,17 @@ def hyponyms(id: str) -> list[str]:
 def descendants(id: str) -> frozenset[str]:
     """This synset and all below it."""
     below = "SELECT ? UNION SELECT hyponym FROM hyponyms JOIN below USING (id)"
-    rows = _select(f"WITH RECURSIVE below (id) AS ({below}) SELECT id FROM below", id)
-    return frozenset(found for (found,) in rows)
+    return frozenset(_column(f"WITH RECURSIVE below (id) AS ({below}) SELECT id FROM below", id))
+
+
+def synset_ids(pos: str | None = None, among: Iterable[str] | None = None) -> list[str]:
+    """Those of one part of speech, or of all, in WordNet's order."""
+    query = "SELECT id FROM synsets WHERE ? IN ('', replace(pos, 's', 'a'))"
+    values = [pos or ""]
+    if among is not None:
+        query += " AND id IN (SELECT value FROM json_each(?))"
+        values.append(json.dumps(list(among)))
+    return _column(f"{query} ORDER BY rowid", *values)
 
 
 def all_synsets() -> Iterator[Synset]:
@@ -123,6 +133,13 @@ def _base_forms(word: str, pos: str) -> dict[str, tuple[list[str], int]]:
 @cache
 def _endings(pos: str) -> list[tuple[str, str]]:
     return _select("SELECT inflected, plain FROM endings WHERE pos = ? ORDER BY rowid", pos)
+
+
+def _column(query: str, *values: str) -> list[str]:
+    """Many ids in one row: beside a busy thread, Python waits for its lock at each row."""
+    [[listed]] = _select(f"SELECT json_group_array(id) FROM ({query})", *values)
+    found: list[str] = json.loads(listed)
+    return found
 
 
 def _select(query: str, *values: str) -> list[Any]:

@@ -1,6 +1,7 @@
 """Looking at photos: the run that makes them searchable, and which of them still lack it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 from scenebase.library.base import select
@@ -15,6 +16,11 @@ class UnseenPhotos(NamedTuple):
     photos: int
     run: str
     """The run that `look` would make or bring up to date."""
+
+
+class _Unseen(NamedTuple):
+    commit: int
+    keys: set[str]
 
 
 class Looking(Runs):
@@ -46,13 +52,15 @@ class Looking(Runs):
         """For these datasets, or for all, the photos that have no text or graph to be found by."""
         snapshot = self.snapshot()
         names = datasets or [each.name for each in snapshot.sources() if each.role == "dataset"]
-        # Every view of the search page asks, so the counts are kept until the next commit.
-        commit, known = self._shared.get("unseen", (None, {}))
-        known = known if commit == snapshot.commit else {}
-        known = known | {name: _count_unseen(snapshot, name) for name in names if name not in known}
-        self._shared["unseen"] = snapshot.commit, known
-        counts = ((name, known[name]) for name in names)
-        return [UnseenPhotos(name, n, vision_run(snapshot, name)) for name, n in counts if n]
+        # Every view of the search page asks, so the keys are kept and follow the commit log.
+        known = self._shared.setdefault("unseen", {})
+        counts = {}
+        for name in names:
+            known[name] = found = _unseen(snapshot, name, known.get(name))
+            counts[name] = len(found.keys)
+        return [
+            UnseenPhotos(n, count, vision_run(snapshot, n)) for n, count in counts.items() if count
+        ]
 
 
 def vision_run(snapshot: Snapshot, dataset: str, any_name: bool = True) -> str:
@@ -65,7 +73,11 @@ def vision_run(snapshot: Snapshot, dataset: str, any_name: bool = True) -> str:
     return own[0] if own and any_name and name not in own else name
 
 
-def _count_unseen(snapshot: Snapshot, dataset: str) -> int:
-    bare = snapshot.undescribed(select(snapshot, dataset))
-    documents = snapshot.documents(Filter(keys=bare))
-    return sum(any(picture.path for picture in document.pictures) for document in documents)
+def _unseen(snapshot: Snapshot, dataset: str, earlier: _Unseen | None) -> _Unseen:
+    selection, unchanged = select(snapshot, dataset), set()
+    changed = snapshot.changed_since(earlier.commit) if earlier else None
+    if earlier and changed is not None:
+        selection, unchanged = replace(selection, keys=list(changed)), earlier.keys - changed
+    bare = snapshot.documents(Filter(keys=snapshot.undescribed(selection)))
+    photos = {each.key for each in bare if any(picture.path for picture in each.pictures)}
+    return _Unseen(snapshot.commit, unchanged | photos)

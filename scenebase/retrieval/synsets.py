@@ -6,7 +6,6 @@ make; MiniLM, which would take minutes over them all, reads only the nearest few
 
 from collections.abc import Collection, Sequence
 from functools import cache, lru_cache
-from itertools import compress
 from typing import Any
 
 import faiss
@@ -43,9 +42,6 @@ class SynsetIndex:
         if among is not None:
             allowed &= np.fromiter(map(among.__contains__, self.ids), bool, len(self.ids))
         return allowed
-
-    def listed(self, pos: str | None, among: Collection[str] | None) -> list[str]:
-        return list(compress(self.ids, self.allowed(pos, among)))
 
     def nearest(self, text: str, count: int, allowed: Flags) -> list[tuple[str, float]]:
         bitmap = np.packbits(allowed, bitorder="little")

@@ -8,6 +8,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
+from scenebase.lexicon import wordnet
 from scenebase.retrieval.index.arrays import Array, Flags, commonest, run_starts
 from scenebase.retrieval.index.collection import Collection
 from scenebase.retrieval.index.rows import Rows, counting_nodes
@@ -47,6 +48,9 @@ class Usage:
         """For each synset, the number of nodes that are of it or of a kind of it."""
         for id in (each for each in ids if each not in self._below):
             check_deadline()
+            if self.counts.keys().isdisjoint(wordnet.descendants(id)):
+                self._below[id] = 0
+                continue
             chosen = Labels(self._vocabulary).passing(
                 (Choice(None, (id,), below=True, loose=True),)
             )

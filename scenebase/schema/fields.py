@@ -79,6 +79,8 @@ def field_text(value: Any) -> str:
     """A value as filters compare it, so that `2024` and `"2024"` are one value."""
     if isinstance(value, datetime.date):
         return value.isoformat()
+    if type(value) is int:  # Ids are the commonest field, and JSON's encoder is ten times slower.
+        return str(value)
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 

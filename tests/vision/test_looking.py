@@ -131,3 +131,13 @@ def test_a_dataset_without_picture_files_is_refused(library, tmp_path):
 def test_every_name_has_a_synset():
     tables = ("DETECTED", "THINGS", "PEOPLE", "GARMENTS", "COLOURS", "POSES")
     assert all(wordnet.find(id) for name in tables for id in getattr(vocabulary, name).values())
+
+
+def test_the_count_of_unseen_photos_follows_each_change(library, photos):
+    library.load(photos)
+    assert library.unseen_photos() == [("holiday", 5, RUN)]
+    library.store_text(key_of("coffee"), "a cup", dataset="notes")
+    library.delete_documents(key_of("photographer"))
+    assert library.unseen_photos() == [("holiday", 3, RUN)]
+    library.delete_dataset("notes")
+    assert library.unseen_photos() == [("holiday", 4, RUN)]

@@ -26,7 +26,7 @@ from scenebase.retrieval.usage import Usage
 from scenebase.schema import NotFound, ScenebaseError
 from scenebase.schema.document import DocumentKind
 from scenebase.store import Filter, Snapshot
-from scenebase.support.lazy import cached_property
+from scenebase.support.lazy import Once, cached_property
 from scenebase.support.progress import progress
 
 if TYPE_CHECKING:
@@ -253,11 +253,10 @@ class Searcher:
     def _kept(self, what: str, make: Callable[[], T]) -> T:
         """Made once for each filter and state of the index."""
         kept, key = self._view.collection.kept, (what, repr(self._narrowing), self._parsed)
-        if (found := kept.get(key)) is None:
-            if len(kept) >= _FILTERS_KEPT:
-                kept.clear()
-            found = kept[key] = make()
-        return found
+        if key not in kept and len(kept) >= _FILTERS_KEPT:
+            kept.clear()
+        once: Once[T] = kept.setdefault(key, Once())
+        return once.get(make)
 
     def _keys_by_name(self) -> dict[str, list[str]]:
         collection = self._view.collection

@@ -21,8 +21,7 @@ def ranked_synsets(
     counts = finder.usage.counts if finder and (in_use or text is None) else {}
     if text is not None:
         return [*synsets.find_synsets(text, pos, counts if in_use else None)]
-    index = synsets.synset_index()
-    ids = index.listed(pos, counts if in_use else None)
+    ids = wordnet.synset_ids(pos, counts if in_use else None)
     return [(id, None) for id in sorted(ids, key=lambda id: -counts.get(id, 0))]
 
 

@@ -122,7 +122,9 @@ class Table:
         return np.arange(len(self.starts) - 1).repeat(self.sizes)
 
     def take(self, rows: Array) -> "Table":
-        return Table.gathered(self.entries.dtype, ((self, row) for row in rows.tolist()))
+        firsts = self.starts[rows]
+        sizes = self.starts[rows + 1] - firsts
+        return Table(starts_of(sizes), self.entries.take(ranges(firsts, sizes)))
 
     def between(self, start: int, stop: int) -> "Table":
         starts = self.starts[start : stop + 1]

@@ -1,6 +1,5 @@
 """What a client needs to show the store: drawings, counts of labels and synsets, and choices."""
 
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import strawberry
@@ -123,10 +122,7 @@ class OverviewQuery:
         split: str | None = None,
     ) -> list[SynsetBranch]:
         usage, _ = _usage(info, dataset, split)
-        used = _with_ancestors(frozenset(usage.counts))
-        totals = usage.below(
-            [id for id in wordnet.hyponyms(wordnet.describe(below).id) if id in used]
-        )
+        totals = usage.below(wordnet.hyponyms(wordnet.describe(below).id))
         return [
             SynsetBranch(
                 id=id,
@@ -145,11 +141,6 @@ def _usage(info: Info, dataset: str | None, split: str | None) -> tuple["Usage",
     stored = store.Filter(source=dataset, split=split)
     parsed = not reader.snapshot().page(schema.Graph, stored, 0, 1)
     return reader.finder(dataset=dataset, split=split, parsed=parsed).usage, parsed
-
-
-@lru_cache(4)
-def _with_ancestors(ids: frozenset[str]) -> frozenset[str]:
-    return ids.union(*map(wordnet.ancestors, ids))
 
 
 def _stored(info: Info, key: str) -> schema.Graph:
