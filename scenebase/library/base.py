@@ -1,10 +1,8 @@
 """What every part of a library has."""
 
-import gc
 import random
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from copy import copy
 from typing import Any, Self, TypeVar
 
@@ -14,21 +12,6 @@ from scenebase.store import Filter, Snapshot, Store, WriteTransaction
 T = TypeVar("T")
 
 _TRIES = 8
-_RARELY = 5_000_000
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Records hold millions of lists and no cycles, so collecting only doubles their cost."""
-    thresholds = gc.get_threshold()
-    if thresholds[0] >= _RARELY:
-        yield  # Whoever paused it, on this thread or another, restores it.
-        return
-    gc.set_threshold(_RARELY)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
 
 
 class LibraryBase:

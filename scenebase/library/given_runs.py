@@ -5,13 +5,14 @@ from typing import Any
 
 from msgspec.structs import replace as changed
 
-from scenebase.library.base import LibraryBase, collector_paused, select
+from scenebase.library.base import LibraryBase, select
 from scenebase.library.graphs import as_graph
 from scenebase.library.predictions import Joiner
 from scenebase.library.runs import claim_run
 from scenebase.loaders import LoadReport, ReadOptions
 from scenebase.schema import Document, ScenebaseError, Source, Text
 from scenebase.schema.checks import check_name
+from scenebase.support.allocator import collector_paused
 from scenebase.support.progress import progress
 
 _GIVEN = {"given": True}

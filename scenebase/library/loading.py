@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from scenebase import loaders
-from scenebase.library.base import LibraryBase, collector_paused, select
+from scenebase.library.base import LibraryBase, select
 from scenebase.library.ownership import ledger
 from scenebase.library.ownership.books import Books
 from scenebase.library.ownership.reloading import Reload
@@ -26,6 +26,7 @@ from scenebase.schema import Document, Lookup, ScenebaseError, Source
 from scenebase.schema.checks import check_name
 from scenebase.schema.source import PictureFile
 from scenebase.store import Filter, WriteTransaction
+from scenebase.support.allocator import collector_paused
 from scenebase.support.progress import progress
 
 

@@ -1,13 +1,34 @@
-"""When glibc hands freed memory back to the system. Other allocators are left as they are."""
+"""When garbage is collected, and when freed memory goes back to the system."""
 
 import ctypes
+import gc
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3
+_RARELY = 2_000_000
 
 
 def keep_freed_memory(*, largest_block: int, total: int) -> None:
-    """Larger blocks, and what is past the total, go back as soon as they are freed."""
+    """Larger blocks, and what is past the total, go back as soon as they are freed.
+
+    Allocators other than glibc's are left as they are.
+    """
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(_TRIM_THRESHOLD, total)
         mallopt(_MMAP_THRESHOLD, largest_block)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Records hold millions of lists and no cycles, so collecting only doubles their cost."""
+    thresholds = gc.get_threshold()
+    if thresholds[0] >= _RARELY:
+        yield  # Whoever paused it, on this thread or another, restores it.
+        return
+    gc.set_threshold(_RARELY)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)

@@ -6,13 +6,13 @@ import zlib
 from collections import Counter
 from typing import Any
 
-from scenebase.library.base import collector_paused
 from scenebase.library.scoring.run_pairs import RunPairs
 from scenebase.schema import NotFound, NotReady
 from scenebase.scoring import statistics
 from scenebase.scoring.breakdown import Analyst
 from scenebase.scoring.detection import Detection
 from scenebase.scoring.result import Tally, summarise
+from scenebase.support.allocator import collector_paused
 from scenebase.support.deadline import DeadlineExceeded, seconds_left, within
 from scenebase.support.progress import progress
 

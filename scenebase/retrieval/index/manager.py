@@ -5,7 +5,7 @@ One index holds the datasets. Each run has its own, which is built when a search
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from threading import Lock
 
@@ -20,6 +20,7 @@ from scenebase.retrieval.index.saved import IndexFolder
 from scenebase.retrieval.index.scope import Coverage, Scope
 from scenebase.schema import Document, Graph, NotReady, Source, Text
 from scenebase.store import Filter, Snapshot, Store
+from scenebase.support.allocator import collector_paused
 from scenebase.support.batching import batched
 from scenebase.support.deadline import seconds_left, within
 from scenebase.support.lazy import cached_property
@@ -222,7 +223,9 @@ class _LiveIndex:
     def _extended(
         self, index: Index, reader: Reader, documents: Iterable[Document], total: int
     ) -> Index:
-        if total > _MOST_REPLAYED:
+        is_long = total > _MOST_REPLAYED
+        if is_long:
             documents = progress(documents, label="Indexing", unit="documents", total=total)
         rows = (row for document in documents for row in reader.coverage.rows(document))
-        return index.extended(rows, self._manager.parse, self._folder.keep)
+        with collector_paused() if is_long else nullcontext():
+            return index.extended(rows, self._manager.parse, self._folder.keep)

@@ -2,7 +2,8 @@
 
 It reads lines of JSON. A list of [id, size] names graphs of a write that is still going on, whose
 rows it prepares meanwhile. `null` makes it write the file, at the latest commit. It stops when its
-input ends. It prints `progress DONE TOTAL` and at last `commit NUMBER`, or else what went wrong.
+input ends. It prints `progress DONE TOTAL`, of preparing rows and then of copying them, and at last
+`commit NUMBER`, or else what went wrong.
 """
 
 import gc
@@ -34,12 +35,15 @@ from scenebase.store.graph.schema import Columns, GraphRows, GraphTable, LinkTab
 from scenebase.store.graph.updating import OF_GRAPHS, Difference, apply, graph_groups
 from scenebase.store.tables import DOCUMENTS, GRAPHS
 from scenebase.store.visible import Shared, VisibleRows
+from scenebase.support.allocator import keep_freed_memory
 from scenebase.support.batching import batched
 from scenebase.support.threads import thread_count
 
 # Deleting is slow, and frees no space, so past this share of the graph it is made anew.
 _MOST_CHANGED = 0.1
 _MOST_FIELD_COLUMNS = 100
+# COPY can spill to disk, but not the links to synsets: so few nodes are a single partition.
+_BYTES_PER_NODE = 75
 _DRAFTS = "graph.draft-"
 _TYPES = {bool: "BOOL", int: "INT64", float: "DOUBLE", list: "STRING[]", str: "STRING"}
 
@@ -48,11 +52,13 @@ class _Part:
     """Rows in Parquet files, which wait on disk so that each table takes one COPY."""
 
     def __init__(self, folder: Path, new: GraphRows, types: "_FieldTypes | None" = None) -> None:
-        self.senses = synsets_in(new)
+        self.senses = list(map(sys.intern, synsets_in(new)))
         self.files: dict[GraphTable, Path] = {}
+        self.sizes: dict[GraphTable, int] = {}
         for table, columns in new.items():
             self.files[table] = folder / _new_name()
             arrow = _arrow(table, columns, types)
+            self.sizes[table] = len(arrow)
             pyarrow.parquet.write_table(
                 arrow, self.files[table], write_statistics=False, use_dictionary=_REPETITIVE
             )
@@ -175,14 +181,19 @@ class _Writer:
         return {row[0] for row in self.run("MATCH (s:SbSynset) RETURN s.id")}
 
     def flush(self) -> None:
+        # Otherwise what each COPY frees would add up.
+        keep_freed_memory(largest_block=1 << 20, total=1 << 24)
+        done, total = 0, sum(sum(part.sizes.values()) for part in self.parts)
         tables: list[GraphTable] = [*schema.NODE_TABLES, *schema.LINK_TABLES]
         for table in tables:
             if files := [part.files[table] for part in self.parts if table in part.files]:
+                print("progress", done, total, flush=True)
                 ends = ""
                 if isinstance(table, LinkTable):
                     ends = f"(from = '{table.start.label}', to = '{table.end.label}')"
                 names = json.dumps([file.name for file in files])
                 self.run(f"COPY {table.label} FROM {names} {ends}")
+                done += sum(part.sizes.get(table, 0) for part in self.parts)
                 for file in files:
                     file.unlink()
 
@@ -285,7 +296,7 @@ class _Build:
             self._draft,
             read_only=False,
             size=(256 << 20) + 16 * self._engine.size(),
-            memory=40 * _size(seen),
+            memory=(512 << 20) + _BYTES_PER_NODE * sum(n for _, n, _ in seen.state.totals.values()),
             max_num_threads=max(2, thread_count()),
         )
         with closing(database), connected(database) as connection:

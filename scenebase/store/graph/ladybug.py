@@ -285,6 +285,8 @@ class _Builder:
                     case ["progress", done, total]:
                         if bar is None:
                             bar = progress(label="Writing the graph", unit="rows", total=int(total))
+                        elif bar.total != int(total):
+                            bar.reset(int(total))
                         bar.update(int(done) - bar.n)
                     case ["commit", number]:
                         commit = int(number)
