@@ -284,9 +284,8 @@ class _Builder:
                 match line.split():
                     case ["progress", done, total]:
                         if bar is None:
-                            bar = progress(label="Writing the graph", unit="rows", total=int(total))
-                        elif bar.total != int(total):
-                            bar.reset(int(total))
+                            bar = progress(label="Writing the graph", unit="rows")
+                        bar.total = int(total)
                         bar.update(int(done) - bar.n)
                     case ["commit", number]:
                         commit = int(number)
