@@ -1,5 +1,7 @@
 """What is particular to an engine, and that the two give the same answers."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 import scenebase
@@ -105,3 +107,20 @@ def test_a_folder_of_other_files_is_not_made_a_store(tmp_path):
     with pytest.raises(ScenebaseError, match="holds other files"):
         scenebase.open(tmp_path)
     assert [file.name for file in tmp_path.iterdir()] == ["holiday.jpg"]
+
+
+@needs_neo4j
+def test_a_failed_transaction_disturbs_no_other_thread():
+    def work(number):
+        with within(Deadline(60)):
+            for _ in range(150):
+                if number % 2:
+                    assert engine.read("RETURN $n", {"n": number}) == [[number]]
+                    continue
+                with pytest.raises(ScenebaseError, match="by zero"):
+                    engine.write(lambda tx: tx.run("UNWIND [1, 0] AS n RETURN 1 / n"))
+
+    with fresh_store("neo4j", None) as where, scenebase.open(where) as library:
+        engine = library.store.engine
+        with ThreadPoolExecutor(8) as pool:
+            list(pool.map(work, range(8)))

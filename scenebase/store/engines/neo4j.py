@@ -196,12 +196,12 @@ class Neo4jEngine:
         self._driver.close()
 
     def _transaction(self, job: Callable[["Statements"], T]) -> T:
-        with (
-            self._session(neo4j.WRITE_ACCESS) as session,
-            session.begin_transaction(timeout=_timeout()) as transaction,
-        ):
-            statements = Statements(transaction, self.prefix)
-            result = job(statements)
+        # The session rolls back, not a `with` of the transaction: after a failure the driver has
+        # already given the connection to another thread, and the transaction would still use it.
+        with self._session(neo4j.WRITE_ACCESS) as session:
+            transaction = session.begin_transaction(timeout=_timeout())
+            result = job(statements := Statements(transaction, self.prefix))
+            transaction.commit()
         if statements.were_large:
             # The driver's results hold their parameters in cycles, and a load pauses the collector.
             del statements, transaction, session
