@@ -7,11 +7,13 @@ loopback. To compare with another version, give its checkout and a store that it
 import json
 import os
 import random
+import sys
 import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
 from pathlib import Path
+from threading import Thread
 
 import click
 import numpy as np
@@ -50,7 +52,9 @@ def _client(
         started = time.monotonic()
         connection.request("POST", "/graphql", body, {"Content-Type": "application/json"})
         answer = connection.getresponse().read()
-        results.append((kind, time.monotonic() - started, b'"errors":' in answer))
+        results.append((kind, time.monotonic() - started, failed := b'"errors":' in answer))
+        if failed:
+            click.echo(answer, err=True)
     return results
 
 
@@ -64,6 +68,7 @@ def _soak(checkout: Path, store: str, clients: int, seconds: int, writes: int) -
     where = {"cwd": checkout, "env": os.environ | {"PYTHONPATH": str(checkout)}}
     with serving("--store", store, "--limit", f"seconds={_PATIENCE}", **where) as server:
         server.timeout, pid = _PATIENCE, server.process.pid
+        Thread(target=sys.stderr.writelines, args=[server.process.stderr], daemon=True).start()
         images = ask(server, "{ info { documents } }")["info"]["documents"]
         ask(server, _QUERIES["search"], text="the first search waits for the index")
         until, memory, cpu = time.monotonic() + seconds, [], _cpu_seconds(pid)

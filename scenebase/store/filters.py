@@ -54,6 +54,11 @@ def visible(row: str) -> str:
     )
 
 
+def of_sources(sources: Sequence[str] | None) -> tuple[list[str], dict[str, Any]]:
+    """Conditions and parameters for the rows of these sources, or for None those of any."""
+    return ([], {}) if sources is None else (["r.source IN $sources"], {"sources": list(sources)})
+
+
 def _facet(*parts: str | None) -> str:
     digest = hashlib.blake2b(ascii(parts).encode(), digest_size=9).digest()
     return b64encode(digest).decode()

@@ -1,6 +1,6 @@
 """Reads at one commit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar
@@ -13,7 +13,7 @@ from scenebase.store.batch import lookup_key
 from scenebase.store.bodies import unpack
 from scenebase.store.elements import EdgeFilter, NodeFilter
 from scenebase.store.engines.base import Rows
-from scenebase.store.filters import Filter, ordering_name, visible
+from scenebase.store.filters import Filter, of_sources, ordering_name, visible
 from scenebase.store.query import Exists
 from scenebase.store.tables import DOCUMENTS, GRAPHS, LOOKUPS, SOURCES, TABLES, TEXTS, Table
 from scenebase.store.visible import EVERYTHING, VisibleRows
@@ -22,6 +22,7 @@ from scenebase.support.deadline import check_deadline
 
 T = TypeVar("T")
 
+_FEW = 50
 _IDS_AT_ONCE = 200_000
 _BODIES_AT_ONCE = {TEXTS: 5000, DOCUMENTS: 1000, GRAPHS: 1000, SOURCES: 1000, LOOKUPS: 2}
 
@@ -55,17 +56,24 @@ class Snapshot:
         self, selection: Filter = EVERYTHING, sources: Sequence[str] | None = None
     ) -> Iterator[Document]:
         """Documents with all their texts, and their graphs: all, or those of `sources`."""
-        of_sources: dict[str, Any] = {}
-        if sources is not None:
-            of_sources = {"where": ["r.source IN $sources"], "sources": list(sources)}
+        if (keys := selection.keys) and len(keys) <= _FEW and selection == Filter(keys=keys):
+            yield from _joined(*self.records_of(keys, (Document, Text, Graph), sources))
+            return
+        where, bound = of_sources(sources)
         for documents in self._batches(Document, selection):
-            by_key = {document.key: document for document in documents}
-            theirs = Filter(documents=list(by_key))
-            for text in self.texts(theirs):
-                by_key[text.document].texts.append(text)
-            for graph in self._stream(Graph, theirs, **of_sources):
-                by_key[graph.document].graphs.append(graph)
-            yield from documents
+            theirs = Filter(documents=[document.key for document in documents])
+            graphs = self._stream(Graph, theirs, where=where, **bound)
+            yield from _joined(documents, self.texts(theirs), graphs)
+
+    def records_of(
+        self, keys: Sequence[str], models: Sequence[type], sources: Sequence[str] | None = None
+    ) -> list[list[Any]]:
+        """For each model, a few documents' records. It takes one round trip for them all."""
+        found = self._rows.of_documents(keys, {TABLES[m]: "r.body" for m in models}, sources)
+        return [
+            [self._rows.unpacked(body, model) for (body,) in rows]
+            for model, rows in zip(models, found, strict=True)
+        ]
 
     def sources(self) -> list[Source]:
         return [unpack(body, Source) for body in self._rows.source_bodies().values()]
@@ -216,3 +224,14 @@ class Snapshot:
     def _stream(self, model: type[T], selection: Filter, **more: Any) -> Iterator[T]:
         for batch in self._batches(model, selection, **more):
             yield from batch
+
+
+def _joined(
+    documents: list[Document], texts: Iterable[Text], graphs: Iterable[Graph]
+) -> list[Document]:
+    by_key = {document.key: document for document in documents}
+    for text in texts:
+        by_key[text.document].texts.append(text)
+    for graph in graphs:
+        by_key[graph.document].graphs.append(graph)
+    return documents

@@ -72,7 +72,8 @@ class Store:
             self.engine.close()
             raise
         self.id = found.id
-        self._last_seen = found.commit
+        self._last_read = -math.inf, found
+        """When the latest read of the state began, and what it found."""
         self._shared = Shared.of(self.engine, found)
 
     @property
@@ -92,16 +93,23 @@ class Store:
         """A lasting folder for pictures that have no file of their own, such as an archive's."""
         return self._shared.pictures.folder
 
-    def snapshot(self) -> Snapshot:
-        return Snapshot(self.visible_rows())
+    def snapshot(self, since: float = math.inf) -> Snapshot:
+        """It shows at least what had committed by now or, if that is earlier, by `since`, a time
+        of `time.monotonic`. Requests that have waited together so share one read of the state."""
+        return Snapshot(self.visible_rows(since))
 
-    def visible_rows(self) -> VisibleRows:
+    def visible_rows(self, since: float = math.inf) -> VisibleRows:
         # Pinned first, at an earlier commit, so that no lock is held while the state is read.
         with self._pins_lock:
-            self._pins.add(pin := _Pin(self._last_seen))
-        rows = VisibleRows(self._shared, state.current(self.engine))
-        rows.pin = pin
-        pin.commit = self._last_seen = rows.state.commit
+            read_at, seen = self._last_read
+            self._pins.add(pin := _Pin(seen.commit))
+        if read_at <= since:
+            read_at, seen = time.monotonic(), state.current(self.engine)
+            with self._pins_lock:
+                if seen.commit >= self._last_read[1].commit:
+                    self._last_read = read_at, seen
+        rows = VisibleRows(self._shared, seen)
+        rows.pin, pin.commit = pin, seen.commit
         return rows
 
     @contextmanager

@@ -196,12 +196,12 @@ class WriteTransaction:
     ) -> dict[str, CurrentRevisions]:
         if not keys:
             return {}
-        columns = f"r.body, {REVISION_COLUMNS[DOCUMENTS]}"
+        columns = {table: f"r.document, {REVISION_COLUMNS[table]}" for table in (TEXTS, GRAPHS)}
+        own = {DOCUMENTS: f"r.body, {REVISION_COLUMNS[DOCUMENTS]}"}
+        documents, *others = self._view.of_documents(keys, own | columns)
         held = {
             key: CurrentRevisions(Revision(row_id, position, key, body=body))
-            for body, row_id, position, key in self._view.select(
-                DOCUMENTS, Filter(keys=keys), columns
-            )
+            for body, row_id, position, key in documents
         }
         restated = {
             f"{part.key}#{item.ref}"
@@ -211,12 +211,9 @@ class WriteTransaction:
             for item in items
         }
         joined = {part.key for part in incoming if joins_entities(part.graphs)}
-        for table in (TEXTS, GRAPHS):
-            columns = f"r.document, {REVISION_COLUMNS[table]}"
+        for table, rows in zip(columns, others, strict=True):
             compared = []
-            for key, *row in self._view.select(
-                table, Filter(documents=list(held)), columns, order="position"
-            ):
+            for key, *row in rows:
                 revision = Revision(*row)
                 (held[key].texts if table is TEXTS else held[key].graphs)[revision.key] = revision
                 if revision.key in restated or key in joined:

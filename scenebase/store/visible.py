@@ -1,7 +1,7 @@
 """The rows that one commit shows. Only this package reads rows; all others use a `Snapshot`."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -9,11 +9,11 @@ from scenebase.schema import Document
 from scenebase.store import state, totals
 from scenebase.store.bodies import unpack
 from scenebase.store.engines.base import Engine, Reader, Rows, StoreError, pairs
-from scenebase.store.filters import Filter, Match
+from scenebase.store.filters import Filter, Match, of_sources
 from scenebase.store.log import Log, LogTrimmed
 from scenebase.store.pictures import PictureFolder
 from scenebase.store.query import COUNT, Condition, Query
-from scenebase.store.tables import DOCUMENTS, SEQUENCE_BITS, SOURCES, TABLES, Table
+from scenebase.store.tables import DOCUMENTS, GRAPHS, SEQUENCE_BITS, SOURCES, TABLES, Table
 
 T = TypeVar("T")
 
@@ -69,16 +69,32 @@ class VisibleRows:
         **parameters: Any,
     ) -> Rows:
         """Columns of the rows that match the filter and further conditions."""
-        match = Match(table, selection, self.totals)
-        if match.is_empty:
-            return []
-        parameters |= match.parameters | self._visibility
-        conditions = [*match.where, *where]
-        rows = self._reader.select(
-            Query(table, returns, index or match.index, conditions, parameters, order, limit)
-        )
-        if time.monotonic() - self._taken > GRACE_SECONDS / 2:
-            self._refuse_if_swept()
+        query = self._query(table, selection, returns, where, order, limit, index, parameters)
+        rows = self._reader.select(query) if query else []
+        self._refuse_if_outdated()
+        return rows
+
+    def of_documents(
+        self,
+        keys: Sequence[str],
+        returns: Mapping[Table, str],
+        sources: Sequence[str] | None = None,
+    ) -> list[Rows]:
+        """Columns of these documents' rows in several tables, in load order, by one round trip.
+
+        Of graphs there are only those of `sources`, if that is given.
+        """
+        queries = []
+        for table, columns in returns.items():
+            where, bound = of_sources(sources if table is GRAPHS else None)
+            selection = Filter(documents=keys)
+            if not (
+                query := self._query(table, selection, columns, where, "position", given=bound)
+            ):
+                return [[] for _ in returns]
+            queries.append(query)
+        rows = self.shared.engine.select_each(queries)
+        self._refuse_if_outdated()
         return rows
 
     def count(self, table: Table, selection: Filter) -> int:
@@ -141,6 +157,29 @@ class VisibleRows:
 
     def latest(self) -> "VisibleRows":
         return VisibleRows(self.shared, state.current(self.shared.engine))
+
+    def _query(
+        self,
+        table: Table,
+        selection: Filter,
+        returns: str,
+        where: Sequence[Condition],
+        order: str | None,
+        limit: int | None = None,
+        index: str | None = None,
+        given: Mapping[str, Any] | None = None,
+    ) -> Query | None:
+        """None if it is plain that nothing matches."""
+        match = Match(table, selection, self.totals)
+        if match.is_empty:
+            return None
+        parameters = {**(given or {}), **match.parameters, **self._visibility}
+        conditions = [*match.where, *where]
+        return Query(table, returns, index or match.index, conditions, parameters, order, limit)
+
+    def _refuse_if_outdated(self) -> None:
+        if time.monotonic() - self._taken > GRACE_SECONDS / 2:
+            self._refuse_if_swept()
 
     def _known_totals(self, table: Table, selection: Filter) -> Rows | None:
         source, split = selection.source or None, selection.split or None

@@ -11,7 +11,7 @@ from scenebase import schema, store
 from scenebase.library.base import select
 from scenebase.library.browsing import Counts, totals
 from scenebase.schema.fields import FieldSummary
-from scenebase.service.graphql.context import Info
+from scenebase.service.graphql.context import Info, names_asked
 from scenebase.service.graphql.fields import Field, FieldValue, conditions_of
 from scenebase.service.graphql.paging import PAGE, Connection, connection, list_connection
 from scenebase.service.graphql.types import (
@@ -29,6 +29,8 @@ from scenebase.service.graphql.types import (
 
 Record = TypeVar("Record", schema.Document, schema.Text, schema.Graph)
 Element = TypeVar("Element", PlacedNode, PlacedEdge)
+
+_PARTS = {"texts": schema.Text, "graphs": schema.Graph}
 
 
 @strawberry.input(description="Every condition that is given must hold.")
@@ -177,6 +179,7 @@ class BrowsingQuery:
 
     @returns(Document | None)
     def document(self, info: Info, key: str) -> schema.Document | None:
+        info.context.read_ahead(key, [_PARTS[name] for name in names_asked(info) & _PARTS.keys()])
         return document_named(info, key)
 
     @returns(Text | None)

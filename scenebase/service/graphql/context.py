@@ -3,9 +3,10 @@
 A request runs on one worker thread, so resolvers are plain functions and may block.
 """
 
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import msgspec
 import strawberry
@@ -13,6 +14,7 @@ import strawberry
 from scenebase.library.api import Library
 from scenebase.library.browsing import Counts, counts_by_source
 from scenebase.schema import Document, Graph, Text
+from scenebase.service.graphql.selections import field_names
 from scenebase.service.jobs import Jobs
 from scenebase.service.limits import Limits
 from scenebase.store import Filter, Snapshot
@@ -40,13 +42,14 @@ class Context:
         """Let go of the snapshot and what was read. Further reads are at the latest commit."""
         for cached in ("snapshot", "reader", "counts"):
             vars(self).pop(cached, None)
+        self._since = time.monotonic()
         self.documents = _ByDocument(self._expected, lambda keys: self.snapshot.documents(keys))
         self.texts = _ByDocument(self._expected, lambda keys: self.snapshot.texts(keys))
         self.graphs = _ByDocument(self._expected, lambda keys: self.snapshot.graphs(keys))
 
     @cached_property
     def snapshot(self) -> Snapshot:
-        return self.library.snapshot()
+        return self.library.store.snapshot(self._since)
 
     @cached_property
     def reader(self) -> Library:
@@ -60,6 +63,17 @@ class Context:
     def expect(self, document_keys: Iterable[str]) -> None:
         """Name a page's documents, so that what is asked of one is read for all in one query."""
         self._expected.update(document_keys)
+
+    def read_ahead(self, key: str, models: Iterable[type]) -> None:
+        """Read a document together with its texts or graphs, which saves round trips."""
+        held: dict[type, _ByDocument[Any]] = {
+            Document: self.documents,
+            Text: self.texts,
+            Graph: self.graphs,
+        }
+        if wanted := [model for model in (Document, *models) if key not in held[model].found]:
+            for model, records in zip(wanted, self.snapshot.records_of([key], wanted), strict=True):
+                held[model].found[key] = records
 
     def spend(self, items: Items) -> Items:
         """Count a list that is about to be returned against the request's limits."""
@@ -80,18 +94,24 @@ class _ByDocument(Generic[T]):
     def __init__(self, expected: set[str], read: Callable[[Filter], Iterable[T]]) -> None:
         self._expected = expected
         self._read: Callable[[Filter], Iterable[T]] = read
-        self._found: dict[str, list[T]] = {}
+        self.found: dict[str, list[T]] = {}
 
     def __getitem__(self, document: str) -> list[T]:
-        if document not in self._found:
-            keys = (self._expected | {document}) - self._found.keys()
+        if document not in self.found:
+            keys = (self._expected | {document}) - self.found.keys()
             found: dict[str, list[T]] = defaultdict(list)
             for record in self._read(Filter(documents=list(keys))):
                 found[record.key if isinstance(record, Document) else record.document].append(
                     record
                 )
-            self._found |= {key: found[key] for key in keys}
-        return self._found[document]
+            self.found |= {key: found[key] for key in keys}
+        return self.found[document]
 
 
 Info = strawberry.Info[Context, None]
+
+
+def names_asked(info: Info) -> set[str]:
+    """The fields selected directly below this one. Strawberry's own view converts all below."""
+    raw = info._raw_info
+    return field_names([node.selection_set for node in raw.field_nodes], raw.fragments)

@@ -47,8 +47,9 @@ class GraphQLEndpoint:
         if workload in MUTATIONS and not is_post:
             raise HTTPException(405, "Send a mutation with POST.", {"Allow": "POST"})
 
+        context = Context(self._library, self._jobs, self._limits, may_write)
+
         def answer() -> Response:
-            context = Context(self._library, self._jobs, self._limits, may_write)
             try:
                 return self._response(request, execute(self._schema, context, operation))
             finally:

@@ -4,17 +4,15 @@ from functools import lru_cache
 
 from graphql import (
     DocumentNode,
-    FieldNode,
     FragmentDefinitionNode,
-    FragmentSpreadNode,
     GraphQLError,
-    InlineFragmentNode,
     OperationDefinitionNode,
     OperationType,
     get_operation_ast,
     parse,
 )
 
+from scenebase.service.graphql.selections import field_names
 from scenebase.service.workers import Workload
 
 # A field that is not listed counts as computation, so a new one cannot hold up the others.
@@ -55,13 +53,4 @@ def _root_fields(document: DocumentNode, operation: OperationDefinitionNode) -> 
         for each in document.definitions
         if isinstance(each, FragmentDefinitionNode)
     }
-    names, waiting = set(), [*operation.selection_set.selections]
-    while waiting:
-        match waiting.pop():
-            case FieldNode(name=name):
-                names.add(name.value)
-            case InlineFragmentNode(selection_set=inner):
-                waiting += inner.selections
-            case FragmentSpreadNode(name=name) if name.value in fragments:
-                waiting += fragments.pop(name.value).selection_set.selections
-    return names
+    return field_names([operation.selection_set], fragments)

@@ -89,6 +89,9 @@ class Engine(Reader, Protocol):
 
     def read_state(self) -> str: ...
 
+    def select_each(self, queries: Sequence[Query]) -> list[Rows]:
+        """Several reads, in one round trip where there are such."""
+
     def transact(self, job: Callable[[Transaction, str], tuple[T, str]]) -> T:
         """Run `job` as the only writer, whole or not at all, and at most once with effect.
 

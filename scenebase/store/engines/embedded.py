@@ -10,7 +10,7 @@ import shutil
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -190,6 +190,9 @@ class EmbeddedEngine:
         self.queries += 1
         with self._reader() as connection:
             return sqlite.Statements(connection).select(query)
+
+    def select_each(self, queries: Sequence[Query]) -> list[Rows]:
+        return list(map(self.select, queries))
 
     def transact(self, job: Callable[[Transaction, str], tuple[T, str]]) -> T:
         with self._writing() as connection:

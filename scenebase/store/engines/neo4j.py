@@ -7,7 +7,7 @@ import random
 import re
 import secrets
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -123,6 +123,12 @@ class Neo4jEngine:
     def select(self, query: Query) -> Rows:
         rows: Rows = self.read(_cypher(query), query.parameters)[0][0]
         return rows
+
+    def select_each(self, queries: Sequence[Query]) -> list[Rows]:
+        each = [f"{_cypher(query)} AS rows{at}" for at, query in enumerate(queries)]
+        returned = ", ".join(f"rows{at}" for at in range(len(each)))
+        parameters = _of_parts(query.parameters for query in queries)
+        return self.read(_joined((*each, f"RETURN {returned}")), parameters)[0]
 
     def read(
         self, cypher: str, parameters: Mapping[str, Any] | None = None, *, leader: bool = False
@@ -288,7 +294,7 @@ class Statements:
         if queued := self._queued:
             self._queued = []
             cypher = _joined((*(statement for statement, _ in queued), cypher))
-            parameters |= {f"queued{at}": given for at, (_, given) in enumerate(queued)}
+            parameters |= _of_parts(given for _, given in queued)
         text: Any = _relabelled(cypher, self._prefix)
         return [list(record) for record in self._transaction.run(text, parameters)]
 
@@ -324,12 +330,14 @@ class Statements:
 
 @lru_cache(256)
 def _joined(statements: tuple[str, ...]) -> str:
-    """All but the last become subqueries, each with its parameters in a map of its own."""
-    *queued, last = statements
-    calls = (
-        f"CALL () {{ {each.replace('$', f'$queued{at}.')} }}" for at, each in enumerate(queued)
-    )
+    """All but the last become subqueries, whose parameters `_of_parts` keeps apart."""
+    *parts, last = statements
+    calls = (f"CALL () {{ {part.replace('$', f'$part{at}.')} }}" for at, part in enumerate(parts))
     return " ".join([*calls, last])
+
+
+def _of_parts(parameters: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
+    return {f"part{at}": given for at, given in enumerate(parameters)}
 
 
 @lru_cache(1024)
