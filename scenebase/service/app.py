@@ -16,6 +16,7 @@ from starlette.middleware.cors import CORSMiddleware
 from scenebase.library.api import Library
 from scenebase.schema import ScenebaseError
 from scenebase.service.access import Tokens
+from scenebase.service.convoy import pin_while_crowded
 from scenebase.service.graphql.http import GraphQLEndpoint
 from scenebase.service.guard import Guard, origin_of, refusal
 from scenebase.service.jobs import Jobs
@@ -50,7 +51,9 @@ def create_app(
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         stopping = asyncio.Event()
         sweeper = asyncio.create_task(_sweep_until(stopping, library))
+        pinning = asyncio.create_task(pin_while_crowded(workers, jobs))
         yield
+        pinning.cancel()
         stopping.set()
         await sweeper
         await run_in_threadpool(jobs.close)

@@ -4,6 +4,7 @@ This is the bulkhead pattern.
 """
 
 import asyncio
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Literal, TypeVar
@@ -17,6 +18,9 @@ Workload = Literal["health", "read", "picture", "search", "write", "job", "compu
 
 MUTATIONS = ("write", "job")
 """A mutation that starts a job may wait for it, and so has threads of its own."""
+
+_PARALLEL = ("picture", "job", "compute")
+"""These spend much of their time outside the interpreter."""
 
 # Requests share one interpreter, so more threads would only add memory and switching.
 _THREADS: dict[Workload, int] = {
@@ -39,6 +43,16 @@ class Workers:
             workload: ThreadPoolExecutor(threads, f"scenebase-{workload}")
             for workload, threads in _THREADS.items()
         }
+        self.unanswered = 0
+        """Requests that wait or run."""
+        self._running: dict[Deadline, float] = {}
+        """When each began."""
+        self._last_parallel = 0.0
+
+    def only_short_since(self, moment: float) -> bool:
+        """Whether all work since that time of `time.monotonic` was short, and mostly Python."""
+        began = min(self._running.copy().values(), default=moment)
+        return self._last_parallel < moment <= began
 
     async def run(
         self, workload: Workload, request: Request | None, seconds: float, work: Callable[[], T]
@@ -50,14 +64,24 @@ class Workers:
         deadline = Deadline(seconds)
 
         def bounded() -> T:
-            with within(deadline):
-                return work()
+            self._running[deadline] = began = time.monotonic()
+            if workload in _PARALLEL:
+                self._last_parallel = began
+            try:
+                with within(deadline):
+                    return work()
+            finally:
+                del self._running[deadline]
 
         task = self._pools[workload].submit(bounded)
         result = asyncio.wrap_future(task)
-        await asyncio.wait([result], timeout=_WATCH_AFTER_SECONDS)
-        if not result.done():
-            await _wait_for_end(result, request, deadline)
+        self.unanswered += 1
+        try:
+            await asyncio.wait([result], timeout=_WATCH_AFTER_SECONDS)
+            if not result.done():
+                await _wait_for_end(result, request, deadline)
+        finally:
+            self.unanswered -= 1
         if result.done() or _must_finish(task, workload):
             return await result
         result.cancel()

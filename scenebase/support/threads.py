@@ -7,6 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import copy_context
 from typing import TypeVar
 
+from scenebase.support.affinity import core_count
 from scenebase.support.deadline import check_deadline
 
 T = TypeVar("T")
@@ -19,8 +20,7 @@ def thread_count() -> int:
     """The cores that this process may use, or `OMP_NUM_THREADS`."""
     if (asked := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
         return max(1, int(asked))
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, _MAX_THREADS)
+    return min(core_count(), _MAX_THREADS)
 
 
 def threaded_map(function: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
