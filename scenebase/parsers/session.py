@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from scenebase.schema import InputError
+from scenebase.support.affinity import on_another_core
 from scenebase.support.deadline import check_deadline
 from scenebase.support.runtime import inference_session
 from scenebase.support.threads import thread_count, threaded_map
@@ -23,7 +24,8 @@ class Session:
 
     def run(self, inputs: dict[str, Any]) -> list[Any]:
         check_deadline()
-        outputs: list[Any] = self._session.run(None, inputs)
+        with on_another_core():
+            outputs: list[Any] = self._session.run(None, inputs)
         return outputs
 
     def map(self, batches: Sequence[dict[str, Any]]) -> Iterator[list[Any]]:

@@ -27,7 +27,7 @@ _THREADS: dict[Workload, int] = {
     "health": 2,
     "read": 4,
     "picture": 4,
-    "search": 2,
+    "search": 3,
     "write": 2,
     "job": 8,
     "compute": 3,

@@ -23,6 +23,7 @@ from scenebase.support.deadline import Deadline, within
 from scenebase.support.progress import progress
 
 _CLEAN_UP_SECONDS = 2
+_SHARING_SECONDS = 0.02
 
 
 def is_url(location: str | Path) -> bool:
@@ -62,6 +63,7 @@ class Store:
         self.engine = _engine_for(location)
         self._pins: weakref.WeakSet[_Pin] = weakref.WeakSet()
         self._pins_lock = threading.Lock()
+        self._reading = threading.Lock()
         self._sweep_lock = threading.Lock()
         self._writing: set[object] = set()
         try:
@@ -101,16 +103,27 @@ class Store:
     def visible_rows(self, since: float = math.inf) -> VisibleRows:
         # Pinned first, at an earlier commit, so that no lock is held while the state is read.
         with self._pins_lock:
-            read_at, seen = self._last_read
-            self._pins.add(pin := _Pin(seen.commit))
-        if read_at <= since:
-            read_at, seen = time.monotonic(), state.current(self.engine)
-            with self._pins_lock:
-                if seen.commit >= self._last_read[1].commit:
-                    self._last_read = read_at, seen
+            self._pins.add(pin := _Pin(self._last_read[1].commit))
+        seen = self._state_since(since)
         rows = VisibleRows(self._shared, seen)
         rows.pin, pin.commit = pin, seen.commit
         return rows
+
+    def _state_since(self, since: float) -> state.State:
+        """Whoever waits here for another's read may find that it was late enough."""
+        may_share = self._last_read[0] <= since < math.inf
+        is_held = may_share and self._reading.acquire(timeout=_SHARING_SECONDS)
+        try:
+            read_at, seen = self._last_read
+            if read_at <= since:
+                read_at, seen = time.monotonic(), state.current(self.engine)
+                with self._pins_lock:
+                    if seen.commit >= self._last_read[1].commit:
+                        self._last_read = read_at, seen
+            return seen
+        finally:
+            if is_held:
+                self._reading.release()
 
     @contextmanager
     def write(

@@ -19,6 +19,12 @@ def pair_key(first: Numbers, second: Numbers) -> Numbers:
     return (first & _HALF) << _WORD_BITS | second & _WORD
 
 
+def pair_bounds(firsts: Array) -> Array:
+    """For each word, the first key of the pairs that start with it, and the first past them."""
+    lows = pair_key(firsts, firsts * 0)
+    return np.stack([lows, lows + _WORD + 1])
+
+
 def thing_key(word: Numbers) -> Numbers:
     """The key of a word where it may name a thing, which is where hypernyms find it."""
     return _WORD << _WORD_BITS | word & _WORD
@@ -66,12 +72,12 @@ class Postings(NamedTuple):
         return self._rows(firsts, sizes), sizes
 
     def paired(self, firsts: Array, seconds: Flags) -> Array:
-        """The rows with a pair of one of the words `firsts` and one of those marked."""
-        lows = self.keys.searchsorted(pair_key(firsts, firsts * 0))
-        highs = self.keys.searchsorted(pair_key(firsts, firsts * 0 + _WORD), side="right")
+        """The rows with a pair of one of some words, as `pair_bounds`, and one of those marked."""
+        lows, highs = self.keys.searchsorted(firsts)
         places = ranges(lows, highs - lows)
         places = places[seconds.take(self.keys[places] & _WORD, mode="clip")]
-        return self._rows(self.starts[places], self.starts[places + 1] - self.starts[places])
+        starts = self.starts[places]
+        return self._rows(starts, self.starts[places + 1] - starts) if len(places) else places
 
     def _rows(self, firsts: Array, sizes: Array) -> Array:
         held = sizes.nonzero()[0]

@@ -17,7 +17,7 @@ from scenebase.support.deadline import check_deadline
 
 _WORDS_RERANKED = 1500
 _RERANKED = (24, 64)
-_VERIFIED_AT_ONCE = 128
+_FIRST_VERIFIED, _VERIFIED_AT_ONCE = 32, 128
 _COUNTED_EXACTLY = 300
 _PATIENCE = 1024
 """After this many in a row have failed, the remaining candidates are taken for no matches."""
@@ -165,7 +165,9 @@ class _FurtherMatches:
         rows = candidates.first(0)
         while self._left() and (self.matches.sum() < wanted or to_the_end):
             check_deadline()
-            end = min(self.verified + _VERIFIED_AT_ONCE, candidates.possible)
+            # A page often lacks only a few, so the steps start small.
+            step = min(max(self.verified, _FIRST_VERIFIED), _VERIFIED_AT_ONCE)
+            end = min(self.verified + step, candidates.possible)
             rows = rows if len(rows) >= end else candidates.first(end if end < 512 else 4 * end)
             strengths = _match_strengths(align(*self._aligning, rows[self.verified : end]))
             self.matches, self.verified = np.append(self.matches, strengths > 0), end

@@ -11,7 +11,7 @@ from scenebase.retrieval.index.analyzer import LINKING_WORDS, headword, is_denia
 from scenebase.retrieval.index.arrays import Array, Flags, Floats
 from scenebase.retrieval.index.collection import Collection
 from scenebase.retrieval.index.index import Index
-from scenebase.retrieval.index.postings import thing_key
+from scenebase.retrieval.index.postings import pair_bounds, thing_key
 from scenebase.retrieval.index.related import shipped_related
 from scenebase.retrieval.index.vocabulary import Numbering, Vocabulary
 from scenebase.retrieval.ranking.query import Quality, Query, Thing
@@ -132,11 +132,11 @@ class Similarity:
         return np.array([self.words.get(word, 0) for word in words], np.intp)
 
     def convincing(self, spelling: str) -> tuple[Array, Flags]:
-        """The words of the index that match this one, as numbers and as marks."""
+        """The words of the index that match this one, as `pair_bounds` and as marks."""
         if spelling not in self._convincing:
             word, marked = self.known[self.words[spelling]], np.zeros(self._size + 1, bool)
             marked[numbers := word.matches[word.strengths >= CONVINCING]] = True
-            self._convincing[spelling] = numbers, marked
+            self._convincing[spelling] = pair_bounds(np.sort(numbers)), marked
         return self._convincing[spelling]
 
     @cached_property
