@@ -23,17 +23,18 @@ print(1000 * statistics.median(times))
 @click.command(help=__doc__)
 @click.argument("sizes", nargs=-1, type=int, required=True)
 def main(sizes: tuple[int, ...]) -> None:
-    print("| Images | Load s | Load MB | Disk MB | Index s | Index MB | Search ms | Search MB |")
+    print("| Images | Load s | Load MB | Index s | Index MB | Disk MB | Search ms | Search MB |")
     print("|--:" * 8 + "|")
     for images in sizes:
         with TemporaryDirectory() as name:
             corpus, store = Path(name, "corpus"), Path(name, "store")
             write_corpus(corpus, images)
             load = measure.command("load", corpus, "--store", store)
+            assert (store / "graph.lbug").exists(), "the property graph was not written"
             index = measure.command("search", "a man", "--store", store)
             search = measure.python("-c", _SEARCH, store)
             disk = sum(file.stat().st_size for file in store.rglob("*")) / 2**20
-        figures = [images, *load[:2], disk, *index[:2], float(search.output), search.megabytes]
+        figures = [images, *load[:2], *index[:2], disk, float(search.output), search.megabytes]
         print("| " + " | ".join(f"{figure:,.0f}" for figure in figures) + " |", flush=True)
 
 

@@ -1,6 +1,7 @@
 """How long each page of the web app takes in Chromium, and what a page of results weighs.
 
 No other tool has these pages, so each figure stands beside its budget.
+`python -m benchmarks.pages STORE` measures a store that holds the generated corpus.
 """
 
 import statistics
@@ -11,13 +12,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlencode
 
+import click
 from playwright.sync_api import Browser
 
 import scenebase
 from benchmarks import measure
 from benchmarks.corpus import FULL_SIZE, write_corpus
-from benchmarks.table import Row
+from benchmarks.table import HEADER, Row
 from tests.engines import fresh_store
+from tests.processes import ask, serving
 from tests.web.browser import chromium, served, settle
 
 _DATASET = "visual-genome"
@@ -38,8 +41,8 @@ VIEWS = {
 }
 
 
-def milliseconds(browser: Browser, address: str, view: str, repeats: int) -> float:
-    """From the address to a page with nothing left to load. The first visit is not counted."""
+def milliseconds(browser: Browser, address: str, view: str, repeats: int) -> list[float]:
+    """From the address to a page with nothing left to load: the first visit, and later ones."""
     name, params = VIEWS[view]
     times = []
     with browser.new_page() as page:
@@ -54,7 +57,7 @@ def milliseconds(browser: Browser, address: str, view: str, repeats: int) -> flo
             settle(page)
             times.append(time.perf_counter() - started)
         assert not (alerts := page.get_by_role("alert").all_inner_texts()), alerts
-    return 1000 * statistics.median(times[1:])
+    return [1000 * times[0], 1000 * statistics.median(times[1:])]
 
 
 def _kilobytes(browser: Browser, address: str) -> float:
@@ -78,18 +81,41 @@ def rows(data: Path, quick: bool) -> Iterator[Row]:
         yield Row("Page of 24 results with photos", "kB", weight, "the budget", 2000)
 
         write_corpus(folder / "corpus", size)
-        write_corpus(folder / "guess", size // 10, seed=1)
         for engine in ("embedded", "neo4j") if measure.NEO4J else ("embedded",):
-            with fresh_store(engine, folder / "store") as where, scenebase.open(where) as library:
-                library.load(folder / "corpus")
-                library.load(folder / "guess" / "scene_graphs.json", dataset=_DATASET, run="guess")
-                for graph in islice(library.graphs(_DATASET), 50):
-                    for annotator in ("first", "second"):
-                        library.annotate(graph.document, graph, annotator=annotator)
-                library.prepare_search()
-                library.score("guess")
-                with served(library) as address:
-                    for view in VIEWS:
-                        taken = milliseconds(browser, address, view, 1 if quick else 5)
-                        task = f"Web app, {view}, {size:,} images, {engine}"
-                        yield Row(task, "ms", taken, "the budget", 1000)
+            with fresh_store(engine, folder / "store") as where:
+                measure.command("load", folder / "corpus", "--store", where)
+                yield from store_rows(browser, str(where), 1 if quick else 5)
+
+
+def store_rows(browser: Browser, store: str, repeats: int) -> Iterator[Row]:
+    """The store holds the generated corpus. It gains a run of a tenth of it, and annotations."""
+    with TemporaryDirectory() as name, scenebase.open(store) as library:
+        size, engine = library.info()["documents"], "Neo4j" if "://" in store else "embedded"
+        write_corpus(Path(name), size // 10, seed=1)
+        library.load(Path(name, "scene_graphs.json"), dataset=_DATASET, run="guess", replace=True)
+        if not library.annotators():
+            for graph in islice(library.graphs(_DATASET), 50):
+                for annotator in ("first", "second"):
+                    library.annotate(graph.document, graph, annotator=annotator)
+        library.prepare_search()
+        library.score("guess")
+    with serving("--store", store) as server:
+        ask(server, '{ search(text: "a dog") { totalCount } }')
+        for view in VIEWS:
+            times = milliseconds(browser, f"{server.base_url}/", view, repeats)
+            for visit, taken in zip(("first visit", "later"), times, strict=True):
+                task = f"Web app, {view}, {size:,} images, {engine}"
+                yield Row(task, f"ms, {visit}", taken, "the budget", 1000)
+
+
+@click.command(help=__doc__)
+@click.argument("store")
+def main(store: str) -> None:
+    print(HEADER)
+    with chromium() as browser:
+        for row in store_rows(browser, store, 3):
+            print(row, flush=True)
+
+
+if __name__ == "__main__":
+    main()

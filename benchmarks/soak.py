@@ -80,7 +80,8 @@ def _soak(checkout: Path, store: str, clients: int, seconds: int, writes: int) -
             ]
             for _ in range(_SAMPLES):
                 time.sleep(seconds / _SAMPLES)
-                memory.append(f"{resident_megabytes(pid):,.0f}")
+                own = resident_megabytes(pid, mapped=False)
+                memory.append(f"{own:,.0f} + {resident_megabytes(pid) - own:,.0f}")
         cpu = _cpu_seconds(pid) - cpu
     by_kind = defaultdict(list)
     for kind, taken, failed in (result for each in running for result in each.result()):
@@ -93,7 +94,7 @@ def _soak(checkout: Path, store: str, clients: int, seconds: int, writes: int) -
         print(f"| {kind} | {counts} | {p50:.0f} | {p99:.0f} | {failures.sum():.0f} |")
     total = sum(map(len, by_kind.values()))
     print(f"{total / seconds:.1f} requests a second, at {1000 * cpu / total:.1f} ms of CPU each.")
-    print(f"The server's MB after each fifth of the time: {', '.join(memory)}", flush=True)
+    print(f"The server's own and mapped MB after each fifth: {', '.join(memory)}", flush=True)
     return total / seconds
 
 

@@ -1,7 +1,8 @@
 """Reads at one commit."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar
 
@@ -57,19 +58,21 @@ class Snapshot:
     ) -> Iterator[Document]:
         """Documents with all their texts, and their graphs: all, or those of `sources`."""
         if (keys := selection.keys) and len(keys) <= _FEW and selection == Filter(keys=keys):
-            yield from _joined(*self.records_of(keys, (Document, Text, Graph), sources))
+            columns = {DOCUMENTS: "r.key, r.body"} | dict.fromkeys(
+                (TEXTS, GRAPHS), "r.document, r.body"
+            )
+            yield from self._joined(*self._rows.of_documents(keys, columns, sources))
             return
         where, bound = of_sources(sources)
-        for documents in self._batches(Document, selection):
-            theirs = Filter(documents=[document.key for document in documents])
-            graphs = self._stream(Graph, theirs, where=where, **bound)
-            yield from _joined(documents, self.texts(theirs), graphs)
+        for documents in self._bodies(DOCUMENTS, selection):
+            theirs = Filter(documents=[key for key, _ in documents])
+            texts = self._bodies(TEXTS, theirs)
+            graphs = self._bodies(GRAPHS, theirs, where=where, **bound)
+            yield from self._joined(documents, [*chain(*texts)], [*chain(*graphs)])
 
-    def records_of(
-        self, keys: Sequence[str], models: Sequence[type], sources: Sequence[str] | None = None
-    ) -> list[list[Any]]:
+    def records_of(self, keys: Sequence[str], models: Sequence[type]) -> list[list[Any]]:
         """For each model, a few documents' records. It takes one round trip for them all."""
-        found = self._rows.of_documents(keys, {TABLES[m]: "r.body" for m in models}, sources)
+        found = self._rows.of_documents(keys, {TABLES[m]: "r.body" for m in models})
         return [
             [self._rows.unpacked(body, model) for (body,) in rows]
             for model, rows in zip(models, found, strict=True)
@@ -115,7 +118,7 @@ class Snapshot:
     def document_keys(self, selection: Filter = EVERYTHING) -> list[str]:
         """In the order of `documents`."""
         if selection.sort:
-            return self._sorted(selection, "r.key")
+            return [key for (key,) in self._sorted(selection, "r.key")]
         return [
             key for (key,) in self._rows.select(DOCUMENTS, selection, "r.key", order="position")
         ]
@@ -162,7 +165,7 @@ class Snapshot:
     ) -> list[tuple[int, T]]:
         """The first records past a position, each with its own position."""
         if model is Document and selection.sort:
-            ids = self._sorted(selection, "r.id")[after : after + limit]
+            ids = [row[0] for row in self._sorted(selection, "r.id")[after : after + limit]]
             return list(enumerate(self._rows.records(model, ids), after + 1))
         rows = self._past(TABLES[model], selection, "r.body", after, limit)
         return [(position, self._rows.unpacked(body, model)) for position, body in rows]
@@ -176,16 +179,16 @@ class Snapshot:
         """The first nodes or edges past an id: the id, the graph and the position in it."""
         return elements.page(self._rows, wanted, graphs, after, limit)
 
-    def _sorted(self, selection: Filter, column: str) -> list[Any]:
-        """A column of documents in the order of a field. Ties stay in load order."""
-        returns = f"r.ordering.{ordering_name(selection.sort or '')}, {column}"
+    def _sorted(self, selection: Filter, columns: str) -> Rows:
+        """Columns of documents in the order of a field. Ties stay in load order."""
+        returns = f"r.ordering.{ordering_name(selection.sort or '')}, {columns}"
         rows = self._rows.select(DOCUMENTS, selection, returns, order="position")
         having = sorted(
             (row for row in rows if row[0]), key=itemgetter(0), reverse=selection.descending
         )
         # A stray "unknown" among numbers or dates comes after them in either direction.
         having.sort(key=lambda row: kind_rank(row[0]))
-        return [row[1] for row in having] + [row[1] for row in rows if not row[0]]
+        return [row[1:] for row in having] + [row[1:] for row in rows if not row[0]]
 
     def _past(
         self,
@@ -202,36 +205,43 @@ class Snapshot:
             table, selection, returns, later, "position", limit, after=after, **parameters
         )
 
-    def _batches(self, model: type[T], selection: Filter, **more: Any) -> Iterator[list[T]]:
-        table = TABLES[model]
-        step = _BODIES_AT_ONCE[table]
-        if model is Document and selection.sort:
-            for ids in batched(self._sorted(selection, "r.id"), step):
-                yield self._rows.records(model, ids)
-            return
-        # Most reads end with this one query. The others select once more, and then go by id.
-        rows = self._past(table, selection, "r.body", 0, step, **more)
-        if rows:
-            yield [self._rows.unpacked(body, model) for _, body in rows]
-        full = len(rows) == step
-        while full:
-            rows = self._past(table, selection, "r.id", rows[-1][0], _IDS_AT_ONCE, **more)
+    def _bodies(self, table: Table, selection: Filter, **more: Any) -> Iterator[Rows]:
+        """Batches of the records' bodies, each with its document's key or else its own."""
+        step, key = _BODIES_AT_ONCE[table], "r.document" if "document" in table.columns else "r.key"
+
+        def of_ids(rows: Rows) -> Iterator[Rows]:
             for some in batched(rows, step):
                 check_deadline()
-                yield self._rows.records(model, [row[1] for row in some])
+                bodies = self._rows.bodies(table, [row[-1] for row in some])
+                yield [[row[-2], body] for row, body in zip(some, bodies, strict=True)]
+
+        if table is DOCUMENTS and selection.sort:
+            yield from of_ids(self._sorted(selection, "r.key, r.id"))
+            return
+        # Most reads end with this one query. The others select once more, and then go by id.
+        if rows := self._past(table, selection, f"{key}, r.body", 0, step, **more):
+            yield [row[1:] for row in rows]
+        full = len(rows) == step
+        while full:
+            rows = self._past(table, selection, f"{key}, r.id", rows[-1][0], _IDS_AT_ONCE, **more)
+            yield from of_ids(rows)
             full = len(rows) == _IDS_AT_ONCE
 
-    def _stream(self, model: type[T], selection: Filter, **more: Any) -> Iterator[T]:
-        for batch in self._batches(model, selection, **more):
-            yield from batch
+    def _stream(self, model: type[T], selection: Filter) -> Iterator[T]:
+        # One at a time: a batch of records would live long enough for the garbage collector to
+        # pass over it several times, which takes longer than the decoding.
+        for batch in self._bodies(TABLES[model], selection):
+            for _, body in batch:
+                yield self._rows.unpacked(body, model)
 
-
-def _joined(
-    documents: list[Document], texts: Iterable[Text], graphs: Iterable[Graph]
-) -> list[Document]:
-    by_key = {document.key: document for document in documents}
-    for text in texts:
-        by_key[text.document].texts.append(text)
-    for graph in graphs:
-        by_key[graph.document].graphs.append(graph)
-    return documents
+    def _joined(self, documents: Rows, texts: Rows, graphs: Rows) -> Iterator[Document]:
+        """Each row is a document's key and a body."""
+        parts: dict[str, tuple[list[bytes], list[bytes]]] = {key: ([], []) for key, _ in documents}
+        for at, rows in enumerate((texts, graphs)):
+            for key, body in rows:
+                parts[key][at].append(body)
+        for key, body in documents:
+            document = self._rows.unpacked(body, Document)
+            document.texts = [unpack(each, Text) for each in parts[key][0]]
+            document.graphs = [unpack(each, Graph) for each in parts[key][1]]
+            yield document

@@ -2,8 +2,11 @@
 
 import asyncio
 import json
+import os
+import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from http.client import HTTPConnection
 
@@ -13,8 +16,10 @@ import uvicorn
 
 import scenebase
 from scenebase.library.api import Library
+from scenebase.service import convoy
 from scenebase.service.app import create_app
 from scenebase.service.limits import Limits
+from scenebase.support.affinity import core_count
 from scenebase.support.deadline import check_deadline
 
 SLOW = json.dumps({"query": '{ agreement(dataset: "a") { documents } }'})
@@ -80,3 +85,36 @@ def test_heavy_work_leaves_reads_alone_and_stops_when_its_clients_leave(tmp_path
         assert endless.stopped.acquire(timeout=PATIENCE)
         parsed = client.post("/graphql", json={"query": '{ parse(text: "a dog") { nodeCount } }'})
         assert parsed.json()["data"] == {"parse": {"nodeCount": 1}}
+
+
+@pytest.mark.skipif(sys.platform != "linux" or core_count() < 2, reason="needs Linux and two cores")
+def test_a_crowded_server_keeps_to_one_core_until_heavy_work_comes(tmp_path, endless, monkeypatch):
+    monkeypatch.setattr(convoy, "_LEAST_SHARE", 0)
+    monkeypatch.setattr(convoy, "_LEAST_REQUESTS", 1)
+    cores, stop = core_count(), threading.Event()
+
+    def crowd():
+        while not stop.is_set():
+            assert client.post("/graphql", json=INFO).json()["data"]
+
+    def wait_for_cores(count):
+        until = time.monotonic() + PATIENCE
+        while len(os.sched_getaffinity(0)) != count:
+            assert time.monotonic() < until
+            time.sleep(0.01)
+
+    with running(tmp_path, seconds=3600) as client, ThreadPoolExecutor(6) as pool:
+        clients = [pool.submit(crowd) for _ in range(6)]
+        heavy = HTTPConnection("127.0.0.1", client.base_url.port)
+        try:
+            wait_for_cores(1)
+            assert core_count() == cores
+            assert scenebase.parse("a dog").nodes[0].name == "dog"
+            heavy.request("POST", "/graphql", SLOW, {"Content-Type": "application/json"})
+            wait_for_cores(cores)
+        finally:
+            stop.set()
+            heavy.close()
+        for each in clients:
+            each.result()
+    wait_for_cores(cores)

@@ -1,6 +1,7 @@
 """Snapshots, conflicts, the log and the sweeper."""
 
 import threading
+import time
 
 import pytest
 
@@ -108,6 +109,20 @@ def test_the_log_names_changed_documents_until_it_is_trimmed(library, store, mon
     assert store.snapshot().changed_since(start) is None
     assert store.snapshot().changed_since(start + 1) == {"a:1"}
     assert rows_held(library, CHANGES) == 1
+
+
+def test_a_shared_read_of_the_state_is_never_older_than_its_request(store):
+    def write(key):
+        with store.write() as work:
+            work.put([caption(key, "a dog")])
+
+    arrived = time.monotonic()
+    write("a:1")
+    first, reads = store.snapshot(), store.engine.queries
+    assert store.snapshot(arrived).commit == first.commit and store.engine.queries == reads
+    write("a:2")
+    assert store.snapshot(time.monotonic()).commit == first.commit + 1
+    assert store.snapshot(arrived).commit == first.commit + 1
 
 
 def test_readers_see_whole_commits_while_others_write_and_sweep(library, store, no_grace):
