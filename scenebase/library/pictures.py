@@ -13,8 +13,8 @@ from scenebase.loaders.keys import document_key
 from scenebase.schema import Conflict, Document, Picture, ScenebaseError, Text
 from scenebase.schema.checks import check_name
 from scenebase.schema.document import content_id
-from scenebase.schema.source import PictureFile
 from scenebase.store import Filter, Snapshot, WriteTransaction
+from scenebase.support.picture_folder import named_by_content
 
 _CHECKED_SIDE = 64
 
@@ -36,7 +36,6 @@ class Pictures(LibraryBase):
         is never replaced.
         """
         from scenebase.loaders.metadata import embedded_metadata
-        from scenebase.loaders.photos import keep_copy
         from scenebase.support.pictures import open_picture, picture_header, upright_size
 
         check_name(dataset)
@@ -54,8 +53,7 @@ class Pictures(LibraryBase):
 
         def change(work: WriteTransaction, snapshot: Snapshot) -> str:
             ensure_dataset(work, snapshot, dataset)
-            path = keep_copy(content, suffix.lower(), self.store.pictures)
-            work.put_picture_file(PictureFile(path.name, content))  # Keeps the sweeper off it.
+            path = work.put_picture_file(named_by_content(content, suffix.lower()))
             key = _key(dataset, id or path.stem[:16])
             for held in snapshot.documents(Filter(keys=[key])):
                 if any(each.path != str(path) for each in held.pictures):

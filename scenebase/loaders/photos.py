@@ -1,15 +1,13 @@
 """Pictures on disk: where they are and how large."""
 
-import hashlib
 import os
-from pathlib import Path
 
 from scenebase.loaders.context import BadRecord, LoadContext
 from scenebase.loaders.files import PICTURE_SUFFIXES, InputFile, file_at
 from scenebase.loaders.metadata import Metadata, embedded_metadata
-from scenebase.schema import Picture, ScenebaseError
+from scenebase.schema import Picture
 from scenebase.support.cache import cache_folder
-from scenebase.support.files import atomic_write
+from scenebase.support.picture_folder import PictureFolder, named_by_content
 
 _MAX_PICTURE = 512 << 20
 
@@ -73,27 +71,11 @@ def on_disk(file: InputFile, context: LoadContext) -> str:
         content = stream.read(_MAX_PICTURE)
     if len(content) == _MAX_PICTURE:
         raise BadRecord(f"{file.name} is larger than {_MAX_PICTURE >> 20} MB", "Unpack it first.")
-    target = keep_copy(
-        content, file.suffix, context.options.pictures or cache_folder() / "pictures"
-    )
+    folder = context.options.pictures or cache_folder() / "pictures"
+    target = PictureFolder(folder.absolute()).put(named_by_content(content, file.suffix))
     context.count("pictures unpacked from archives", file.path not in context.used)
     context.used.add(file.path)
     return str(target)
-
-
-def keep_copy(content: bytes, suffix: str, folder: Path) -> Path:
-    """A lasting file for a picture that has none, named by its content."""
-    digest = hashlib.sha256(content).hexdigest()[:32]
-    target = folder.absolute() / digest[:2] / f"{digest}{suffix}"
-    if not target.exists():
-        try:
-            with atomic_write(target) as draft:
-                draft.write_bytes(content)
-        except OSError as error:
-            raise ScenebaseError(
-                f"A picture cannot be copied into {folder}: {error.strerror}. Make room there."
-            ) from error
-    return target
 
 
 def examined(file: InputFile, context: LoadContext) -> tuple[Picture | None, Metadata]:

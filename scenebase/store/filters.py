@@ -15,9 +15,9 @@ from scenebase.schema import Document
 from scenebase.schema.document import column_name
 from scenebase.schema.fields import Range, field_text, order_key, values_of
 from scenebase.store import totals
-from scenebase.store.pictures import kept_name
 from scenebase.store.query import AnyOf, Condition, Exists
 from scenebase.store.tables import DOCUMENTS, GRAPHS, TEXTS, Table
+from scenebase.support.picture_folder import kept_name
 
 
 @dataclass(frozen=True)

@@ -34,10 +34,10 @@ from scenebase.store.engines.folder import (
 from scenebase.store.filters import visible
 from scenebase.store.graph import ladybug
 from scenebase.store.graph.ladybug import GRAPH_FILE
-from scenebase.store.pictures import PictureFolder
 from scenebase.store.state import State
 from scenebase.store.tables import ALL_TABLES, CHANGES, COMMITS, SEQUENCE_BITS, TABLES, Table
 from scenebase.support.batching import batched
+from scenebase.support.picture_folder import PictureFolder
 from scenebase.support.progress import progress
 
 if TYPE_CHECKING:

@@ -10,11 +10,11 @@ from scenebase.store import log, state
 from scenebase.store.bodies import unpack
 from scenebase.store.engines.base import Engine, Reader, Transaction
 from scenebase.store.filters import KEEPS_A_PICTURE
-from scenebase.store.pictures import kept_name
 from scenebase.store.query import Query
 from scenebase.store.state import State
 from scenebase.store.tables import CHANGES, COMMITS, DOCUMENTS, REVISIONS, Table, first_id
 from scenebase.store.visible import GRACE_SECONDS, Shared
+from scenebase.support.picture_folder import kept_name
 
 LOGGED_COMMITS = 10_000
 _ROWS_AT_ONCE = 2000

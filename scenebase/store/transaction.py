@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 from scenebase.schema import Document, Lookup, NotFound, Source
 from scenebase.schema.checks import check_document, check_name
@@ -91,11 +92,11 @@ class WriteTransaction:
                 self._batch.change.sources.add(lookup.source)
         self._flush_if_full()
 
-    def put_picture_file(self, file: PictureFile) -> None:
+    def put_picture_file(self, file: PictureFile) -> Path:
         """Keep the file of a picture that this write refers to."""
         if self._journal.number is None:
             self._journal.take_lease()  # The sweeper leaves pictures alone while a write has one.
-        self._shared.pictures.put(file)
+        return self._shared.pictures.put(file)
 
     def delete_lookups(self, source: str, prefix: str = "") -> None:
         self.view()

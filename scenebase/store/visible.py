@@ -11,9 +11,9 @@ from scenebase.store.bodies import unpack
 from scenebase.store.engines.base import Engine, Reader, Rows, StoreError, pairs
 from scenebase.store.filters import Filter, Match, of_sources
 from scenebase.store.log import Log, LogTrimmed
-from scenebase.store.pictures import PictureFolder
 from scenebase.store.query import COUNT, Condition, Query
 from scenebase.store.tables import DOCUMENTS, GRAPHS, SEQUENCE_BITS, SOURCES, TABLES, Table
+from scenebase.support.picture_folder import PictureFolder
 
 T = TypeVar("T")
 

@@ -3,6 +3,7 @@
 They are named by their content, so a store that was moved or restored finds them in its own folder.
 """
 
+import hashlib
 import os
 import re
 import shutil
@@ -22,6 +23,12 @@ def kept_name(picture: Picture) -> str | None:
     """The file's name, if it lies in the folder of this or any other store."""
     found = _KEPT.search(picture.path) if picture.path else None
     return found[1] if found else None
+
+
+def named_by_content(content: bytes, suffix: str) -> PictureFile:
+    digest = hashlib.sha256(content).hexdigest()[:32]
+    is_usual = re.fullmatch(_NAME, digest + suffix, re.ASCII)
+    return PictureFile(digest + (suffix if is_usual else ".image"), content)
 
 
 class PictureFolder:
@@ -46,7 +53,7 @@ class PictureFolder:
             if file := next(filter(Path.is_file, (own, Path(picture.path or ""))), None):
                 yield PictureFile(own.name, file.read_bytes())
 
-    def put(self, file: PictureFile) -> None:
+    def put(self, file: PictureFile) -> Path:
         if not re.fullmatch(_NAME, file.name, re.ASCII):
             raise ScenebaseError(
                 f"{file.name[:80]!r} is not the name of a stored picture. Make the backup again."
@@ -54,6 +61,7 @@ class PictureFolder:
         if not (own := self._path(file.name)).exists():
             with self._writing(own) as draft:
                 draft.write_bytes(file.content)
+        return own
 
     def stored(self) -> list[Path]:
         return [file for file in self.folder.glob("??/*") if _KEPT.search(str(file))]
