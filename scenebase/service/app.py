@@ -26,6 +26,7 @@ from scenebase.service.monitoring import Metrics, Observer
 from scenebase.service.routes import Endpoints
 from scenebase.service.workers import Workers
 from scenebase.store.engines.base import StoreError
+from scenebase.support.allocator import release_freed_memory
 from scenebase.support.deadline import DeadlineExceeded
 
 _log = logging.getLogger(__name__)
@@ -102,3 +103,4 @@ async def _sweep_until(stopping: asyncio.Event, library: Library) -> None:
                 await run_in_threadpool(library.sweep, _SWEEP_FOR_SECONDS)
             except ScenebaseError as error:
                 _log.warning("The sweeper will try again: %s", error)
+            await run_in_threadpool(release_freed_memory)

@@ -5,6 +5,7 @@ import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 _TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3
 _RARELY = 2_000_000
@@ -15,9 +16,19 @@ def keep_freed_memory(*, largest_block: int, total: int) -> None:
 
     Allocators other than glibc's are left as they are.
     """
-    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+    if mallopt := _of_glibc("mallopt"):
         mallopt(_TRIM_THRESHOLD, total)
         mallopt(_MMAP_THRESHOLD, largest_block)
+
+
+def release_freed_memory() -> None:
+    """Also the gaps between blocks in use, which glibc would keep for good."""
+    if trim := _of_glibc("malloc_trim"):
+        trim(0)
+
+
+def _of_glibc(function: str) -> Any:
+    return sys.platform == "linux" and getattr(ctypes.CDLL(None), function, None)
 
 
 @contextmanager

@@ -148,6 +148,21 @@ def test_segments_answer_as_one_index_does(library, monkeypatch):
     assert answers(restarted(library)) == answers(library)
 
 
+def test_large_segments_are_merged_only_to_be_saved(library, monkeypatch):
+    monkeypatch.setattr(indexing, "_MOST_IN_MEMORY", 4)
+    monkeypatch.setattr(manager, "_MOST_UNSAVED", 10)
+    monkeypatch.setattr(manager, "_MOST_REPLAYED", 5)
+    put_graphs(library, {f"old{n}": "(dog, near, ball)" for n in range(12)})
+    folder = library.store.cache / "search/index"
+    for n in range(40):
+        library.store_graph(f"s:{n}", "(zebra)", source="scenes")
+        finder = library.finder()
+        assert finder.search("zebra").match_count == n + 1
+        segments = [part.segment for part in finder._view.collection.index.parts]
+        assert all(len(each) <= 4 or (folder / each.name).exists() for each in segments)
+        assert len(segments) <= 6
+
+
 @pytest.mark.parametrize("replacing", [False, True])
 def test_the_saved_index_outlasts_the_commit_log(library, monkeypatch, builds, replacing):
     monkeypatch.setattr(sweeper, "LOGGED_COMMITS", 6)

@@ -28,6 +28,8 @@ Row = tuple[str, tuple[Scope, ...], Searchable]
 _ROWS_AT_ONCE = 1024
 _MERGE_RATIO = 4
 _SMALLEST_SEGMENT = 16
+_MOST_IN_MEMORY = 2048
+"""Rows of a segment that a write may merge."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +67,12 @@ class Index:
                 parts.append(Part.whole(keep(full) if keep else full))
                 del full
         parts += [Part.whole(Segment.merged(pending))] if len(pending) > 1 else pending
-        return replace(self, vocabulary=vocabulary, parts=_tidied(parts))
+        most = min(_MOST_IN_MEMORY, MAX_ROWS)
+        return replace(self, vocabulary=vocabulary, parts=_tidied(parts, _SMALLEST_SEGMENT, most))
+
+    def compacted(self) -> "Index":
+        """With large segments merged too. They are then in memory, so it should be saved."""
+        return replace(self, parts=_tidied(self.parts, _MOST_IN_MEMORY, MAX_ROWS))
 
     @cached_property
     def offsets(self) -> Array:
@@ -125,17 +132,21 @@ class Index:
         return [(self.parts[part].segment, row) for part, row in numbers]
 
 
-def _tidied(parts: list[Part]) -> tuple[Part, ...]:
-    """Without segments that are largely retired, and with the latest merged if they are alike."""
+def _tidied(given: Sequence[Part], least: int, most: int) -> tuple[Part, ...]:
+    """Without segments that are largely retired, and with the latest merged if they are alike.
+
+    Those of at most `least` rows count as alike, and it makes none of more than `most`.
+    """
     parts = [
-        Part.whole(Segment.merged([part])) if 2 * part.size < len(part.segment) else part
-        for part in parts
+        Part.whole(Segment.merged([part]))
+        if 2 * part.size < len(part.segment) and part.size <= most
+        else part
+        for part in given
         if part.size
     ]
     first, size = len(parts), 0
     while first and (
-        not size
-        or parts[first - 1].size <= min(_MERGE_RATIO * size + _SMALLEST_SEGMENT, MAX_ROWS - size)
+        not size or parts[first - 1].size <= min(_MERGE_RATIO * size + least, most - size)
     ):
         first -= 1
         size += parts[first].size

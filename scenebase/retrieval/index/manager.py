@@ -195,7 +195,7 @@ class _LiveIndex:
             index = self._replayed(index, reader, changed)
             unsaved += max(len(changed), commit - since)
         if unsaved > _MOST_REPLAYED:
-            index, unsaved = self._folder.save(index, manager.origin, commit), 0
+            index, unsaved = self._folder.save(index.compacted(), manager.origin, commit), 0
         self._stamp = self._folder.stamp()
         self._adopt(index, commit, unsaved)
         return reader
