@@ -75,12 +75,13 @@ def serve(
     from scenebase.service.guard import origin_of
     from scenebase.service.monitoring import log_as_json
     from scenebase.service.peers import OwnerCheckingProtocol
-    from scenebase.support.allocator import keep_freed_memory
+    from scenebase.support.allocator import keep_freed_memory, share_one_heap
 
     tokens = Tokens.from_environment()
     allowed = [origin_of(each) for each in origins]
     owner_only = not tokens.required and sys.platform == "linux"
-    # Each thread would otherwise keep the large blocks that it has freed.
+    share_one_heap()
+    # A search's arrays are then used again, and those of a merged index go back at once.
     keep_freed_memory(largest_block=1 << 24, total=1 << 25)
     # An answer makes thousands of short-lived objects, and few cycles.
     gc.set_threshold(50_000)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3
+_TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8
 _RARELY = 2_000_000
 
 
@@ -19,6 +19,12 @@ def keep_freed_memory(*, largest_block: int, total: int) -> None:
     if mallopt := _of_glibc("mallopt"):
         mallopt(_TRIM_THRESHOLD, total)
         mallopt(_MMAP_THRESHOLD, largest_block)
+
+
+def share_one_heap() -> None:
+    """Among threads that start later. Each would otherwise have gaps that no other can fill."""
+    if mallopt := _of_glibc("mallopt"):
+        mallopt(_ARENA_MAX, 1)
 
 
 def release_freed_memory() -> None:
