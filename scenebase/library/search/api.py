@@ -111,8 +111,9 @@ class Searching(LibraryBase):
         )
 
     def prepare_search(self) -> None:
-        """Load the models and bring the index up to date now, as the first search would."""
+        """Load the models and bring the index up to date now, and read it from disk."""
         self.search("a dog", explain=False)
+        self._index_manager().cache.preload()
 
     def finder(self, snapshot: Snapshot | None = None, **filters: Unpack[Filters]) -> "Searcher":
         """Answers many queries at one commit, applying the filters once."""

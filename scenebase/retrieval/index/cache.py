@@ -25,6 +25,14 @@ class SearchCache:
     def index_folders(self) -> list[Path]:
         return sorted(self.folder.glob("index*"))
 
+    def preload(self) -> None:
+        """Read the datasets' index once, so that the system holds it and searches need no disk."""
+        chunk = bytearray(1 << 20)
+        for path in self.index_folder(None).glob("*"):
+            with suppress(OSError), path.open("rb", buffering=0) as file:
+                while file.readinto(chunk):
+                    pass
+
     def swept(self) -> int | None:
         """The files hold nothing that was deleted up to this commit."""
         try:

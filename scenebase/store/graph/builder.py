@@ -35,7 +35,7 @@ from scenebase.store.graph.schema import Columns, GraphRows, GraphTable, LinkTab
 from scenebase.store.graph.updating import OF_GRAPHS, Difference, apply, graph_groups
 from scenebase.store.tables import DOCUMENTS, GRAPHS
 from scenebase.store.visible import Shared, VisibleRows
-from scenebase.support.allocator import keep_freed_memory
+from scenebase.support.allocator import keep_freed_memory, release_freed_memory
 from scenebase.support.batching import batched
 from scenebase.support.threads import thread_count
 
@@ -183,6 +183,8 @@ class _Writer:
     def flush(self) -> None:
         # Otherwise what each COPY frees would add up.
         keep_freed_memory(largest_block=1 << 20, total=1 << 24)
+        pa.default_memory_pool().release_unused()
+        release_freed_memory()
         done, total = 0, sum(sum(part.sizes.values()) for part in self.parts)
         tables: list[GraphTable] = [*schema.NODE_TABLES, *schema.LINK_TABLES]
         for table in tables:

@@ -4,6 +4,7 @@ Readers open it read-only and need no lock. Another process (`builder.py`) write
 that neither its memory nor its way of ending on a full disk, with an abort, affects this one.
 """
 
+import gc
 import json
 import logging
 import os
@@ -23,6 +24,7 @@ from scenebase.store import state, totals
 from scenebase.store.batch import Batch
 from scenebase.store.engines.base import InCommit, Rows, StoreError
 from scenebase.store.tables import GRAPHS
+from scenebase.support.allocator import release_freed_memory
 from scenebase.support.deadline import DeadlineExceeded, seconds_left
 from scenebase.support.progress import progress
 
@@ -208,6 +210,9 @@ class EmbeddedGraph:
             if documents and documents >= BULK_DOCUMENTS and self._is_bulk(documents):
                 if follower:
                     follower.finish()
+                    # The builder's peak comes now, when the load needs its memory no more.
+                    gc.collect()
+                    release_freed_memory()
                     follower.result.result()
                 else:
                     self.catch_up()
