@@ -24,6 +24,8 @@ from tests.processes import ask, serving
 from tests.web.browser import chromium, served, settle
 
 _DATASET = "visual-genome"
+_START_SECONDS = 3
+"""For which the server has run when the first page is opened."""
 VIEWS = {
     "first page": ("search", {}),
     "search": ("search", {"q": "a man in a red shirt riding a bike"}),
@@ -101,6 +103,7 @@ def store_rows(browser: Browser, store: str, repeats: int) -> Iterator[Row]:
         library.score("guess")
     with serving("--store", store) as server:
         ask(server, '{ search(text: "a dog") { totalCount } }')
+        time.sleep(_START_SECONDS)
         for view in VIEWS:
             times = milliseconds(browser, f"{server.base_url}/", view, repeats)
             for visit, taken in zip(("first visit", "later"), times, strict=True):

@@ -6,7 +6,6 @@ import signal
 import socket
 import sys
 import threading
-from collections.abc import Callable
 from contextlib import suppress
 from ipaddress import ip_address
 
@@ -75,6 +74,7 @@ def serve(
     from scenebase.service.guard import origin_of
     from scenebase.service.monitoring import log_as_json
     from scenebase.service.peers import OwnerCheckingProtocol
+    from scenebase.service.warming import warm_up
     from scenebase.support.allocator import keep_freed_memory, share_one_heap
 
     tokens = Tokens.from_environment()
@@ -98,7 +98,7 @@ def serve(
             look_or_offer(library, report if paths else None, vision)
         log_as_json(requests=log_requests)
         app = create_app(library, limits, tokens, allowed)
-        threading.Thread(target=_warm, args=[library.prepare_search], daemon=True).start()
+        threading.Thread(target=warm_up, args=[library], daemon=True).start()
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         note(f"Serving {address}/ and {address}/graphql. Ctrl+C stops.")
         if browse:
@@ -113,12 +113,6 @@ def serve(
             timeout_graceful_shutdown=_STOP_WITHIN_SECONDS,
         )
         uvicorn.Server(config).run([listener])
-
-
-def _warm(prepare: Callable[[], object]) -> None:
-    # The server may stop meanwhile. Any lasting fault shows at the first search.
-    with suppress(ScenebaseError):
-        prepare()
 
 
 def _listen(host: str, port: int, has_token: bool) -> socket.socket:

@@ -1,5 +1,6 @@
 """Looking at photos: the run that makes them searchable, and which of them still lack it."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
@@ -20,7 +21,8 @@ class UnseenPhotos(NamedTuple):
 
 class _Unseen(NamedTuple):
     commit: int
-    keys: set[str]
+    photos: dict[str, list[str]]
+    """The datasets of each, by its key."""
 
 
 class Looking(Runs):
@@ -51,16 +53,15 @@ class Looking(Runs):
     def unseen_photos(self, *datasets: str) -> list[UnseenPhotos]:
         """For these datasets, or for all, the photos that have no text or graph to be found by."""
         snapshot = self.snapshot()
-        names = datasets or [each.name for each in snapshot.sources() if each.role == "dataset"]
-        # Every view of the search page asks, so the keys are kept and follow the commit log.
-        known = self._shared.setdefault("unseen", {})
-        counts = {}
-        for name in names:
+        # Every view of the search page asks, so the photos are kept and follow the commit log.
+        known, counts = self._shared.setdefault("unseen", {}), Counter[str]()
+        for name in dict.fromkeys(datasets) or [None]:
             known[name] = found = _unseen(snapshot, name, known.get(name))
-            counts[name] = len(found.keys)
-        return [
-            UnseenPhotos(n, count, vision_run(snapshot, n)) for n, count in counts.items() if count
-        ]
+            counts.update(
+                own for held in found.photos.values() for own in held if name in (None, own)
+            )
+        names = datasets or [each.name for each in snapshot.sources()]
+        return [UnseenPhotos(n, counts[n], vision_run(snapshot, n)) for n in names if counts[n]]
 
 
 def vision_run(snapshot: Snapshot, dataset: str, any_name: bool = True) -> str:
@@ -73,11 +74,12 @@ def vision_run(snapshot: Snapshot, dataset: str, any_name: bool = True) -> str:
     return own[0] if own and any_name and name not in own else name
 
 
-def _unseen(snapshot: Snapshot, dataset: str, earlier: _Unseen | None) -> _Unseen:
-    selection, unchanged = select(snapshot, dataset), set()
-    changed = snapshot.changed_since(earlier.commit) if earlier else None
-    if earlier and changed is not None:
-        selection, unchanged = replace(selection, keys=list(changed)), earlier.keys - changed
-    bare = snapshot.documents(Filter(keys=snapshot.undescribed(selection)))
-    photos = {each.key for each in bare if any(picture.path for picture in each.pictures)}
-    return _Unseen(snapshot.commit, unchanged | photos)
+def _unseen(snapshot: Snapshot, dataset: str | None, earlier: _Unseen | None) -> _Unseen:
+    selection, photos = select(snapshot, dataset), {}
+    if earlier and (changed := snapshot.changed_since(earlier.commit)) is not None:
+        selection = replace(selection, keys=list(changed))
+        photos = {key: held for key, held in earlier.photos.items() if key not in changed}
+    for document in snapshot.documents(Filter(keys=snapshot.undescribed(selection))):
+        if any(picture.path for picture in document.pictures):
+            photos[document.key] = list(document.datasets)
+    return _Unseen(snapshot.commit, photos)

@@ -131,7 +131,7 @@ class Snapshot:
         """Keys of the documents that have no text and no graph, from any source."""
         bare = [
             Exists(table, row, "document", [f"{row}.document = r.key", visible(row)], negated=True)
-            for table, row in ((TEXTS, "any_text"), (GRAPHS, "any_graph"))
+            for table, row in ((GRAPHS, "any_graph"), (TEXTS, "any_text"))
         ]
         return sorted(key for (key,) in self._rows.select(DOCUMENTS, selection, "r.key", bare))
 

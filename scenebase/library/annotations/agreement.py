@@ -1,6 +1,6 @@
 """The documents that two annotators both worked on, and the dataset of their agreed links."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -10,7 +10,7 @@ from scenebase.library.base import find_document, select
 from scenebase.schema import Document, Graph, Node, NotFound, ScenebaseError, Source, Span
 from scenebase.schema.checks import check_name
 from scenebase.scoring.agreement import agreed_graphs, links_by_annotator
-from scenebase.store import Snapshot, WriteTransaction
+from scenebase.store import Filter, Snapshot, WriteTransaction
 from scenebase.support.progress import progress
 
 
@@ -56,7 +56,12 @@ def annotated_twice(
     unfiltered = (s for s in snapshot.sources() if "annotators" not in s.settings)
     own = [dataset] if dataset else [s.name for s in unfiltered if s.role == "dataset"]
     found: list[tuple[Document, list[str]]] = []
-    documents = [find_document(snapshot, key)] if key else snapshot.whole(selection)
+    documents: Iterable[Document]
+    if key:
+        documents = [find_document(snapshot, key)]
+    else:
+        keys = list({graph.document for graph in snapshot.graph_keys(selection)})
+        documents = snapshot.whole(Filter(keys=keys), own)
     for document in progress(documents, label="Comparing", unit="documents"):
         document.graphs = _latest([graph for graph in document.graphs if graph.source in own])
         if len(authors := list(links_by_annotator(document.graphs))) > 1:

@@ -139,7 +139,7 @@ def _usage(info: Info, dataset: str | None, split: str | None) -> tuple["Usage",
     """The counts, and whether they are of search's parses."""
     reader = info.context.reader
     stored = store.Filter(source=dataset, split=split)
-    parsed = not reader.snapshot().page(schema.Graph, stored, 0, 1)
+    parsed = not reader.snapshot().count(schema.Graph, stored)
     return reader.finder(dataset=dataset, split=split, parsed=parsed).usage, parsed
 
 

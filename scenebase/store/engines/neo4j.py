@@ -364,7 +364,9 @@ def _cypher(query: Query) -> str:
     """It returns one record with a list of the rows: the driver's cost is mostly per record."""
     cypher = f"{_match(query.table, 'r', query.index)} WHERE {render(query.where, _exists)} WITH r"
     if query.order:
-        cypher += f" ORDER BY r.{query.order}"
+        # The index's earlier columns have one value. Unless they are named, Neo4j sorts every row.
+        columns = query.index.split() if query.index.endswith(f" {query.order}") else [query.order]
+        cypher += f" ORDER BY {', '.join(f'r.{column}' for column in columns)}"
     if query.limit is not None:
         cypher += f" LIMIT {query.limit:d}"
     rows = f"[[{COUNT}]]" if query.returns == COUNT else f"collect([{query.returns}])"
