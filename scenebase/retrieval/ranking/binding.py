@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scenebase.retrieval.index.arrays import Flags, Floats
 from scenebase.retrieval.ranking.alignment import Alignment
 from scenebase.retrieval.ranking.query import Query
 from scenebase.retrieval.ranking.similarity import CONVINCING
@@ -32,6 +33,27 @@ def needs_binding(query: Query) -> bool:
     facts = query.facts
     joined = len(query.things) - len(query.relations)
     return len(facts) > 1 or joined > 1 or any(fact.denied for fact in facts)
+
+
+def strengths_along_links(alignment: Alignment) -> tuple[Flags, Floats]:
+    """Where a query is two things and one relation, each link is a whole binding, so all rows are
+    judged at once. Gives the rows that this settles, and their mean verdict, or 0 for a miss."""
+    query, links = alignment.query, alignment.links
+    ends = {e.subject: links.subjects for e in query.relations}
+    ends |= {e.object: links.objects for e in query.relations}
+    shape = len(query.relations), len(query.things), len(ends)
+    if shape != (1, 2, 2) or any(fact.denied for fact in query.facts):
+        return np.zeros(alignment.size, bool), np.zeros(alignment.size, np.float32)
+    things = [alignment.things[at, ends[at]] for at in range(2)]
+    qualities = [
+        np.minimum(things[each.thing], held[ends[each.thing]])
+        for each, held in zip(query.qualities, alignment.qualities, strict=True)
+    ]
+    met = np.stack([*things, *qualities, np.minimum(links.ends, links.labels)[0]])
+    sums = met.sum(axis=0, keepdims=True) * (met >= CONVINCING).all(axis=0)
+    [best] = alignment.by_row(sums, links.subjects)
+    means = (best + alignment.verdicts[len(met) :].sum(axis=0)) / len(alignment.verdicts)
+    return ~np.concatenate(alignment.in_words).any(axis=0), means * (best > 0)
 
 
 class Binder:

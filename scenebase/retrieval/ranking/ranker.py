@@ -7,7 +7,7 @@ import numpy as np
 from scenebase.retrieval.index.arrays import Array, Flags, Floats
 from scenebase.retrieval.index.collection import Collection
 from scenebase.retrieval.ranking.alignment import Alignment
-from scenebase.retrieval.ranking.binding import Binder, needs_binding
+from scenebase.retrieval.ranking.binding import Binder, needs_binding, strengths_along_links
 from scenebase.retrieval.ranking.candidates import Candidates
 from scenebase.retrieval.ranking.features import describe
 from scenebase.retrieval.ranking.model import Ranker, shipped_ranker
@@ -117,10 +117,13 @@ def _match_strengths(alignment: Alignment) -> Floats:
     verdicts = alignment.verdicts
     strengths: Floats = verdicts.mean(axis=0) * (verdicts >= CONVINCING).all(axis=0)
     if strengths.any() and needs_binding(alignment.query):
-        binder = Binder(alignment)
-        for row in np.flatnonzero(strengths).tolist():
-            bound = binder.bind(row).verdicts
-            strengths[row] = all(bound) * sum(bound) / len(bound)
+        settled, linked = strengths_along_links(alignment)
+        strengths[settled] = (linked * (strengths > 0))[settled]
+        if rows := np.flatnonzero(strengths * ~settled).tolist():
+            binder = Binder(alignment)
+            for row in rows:
+                bound = binder.bind(row).verdicts
+                strengths[row] = all(bound) * sum(bound) / len(bound)
     return strengths
 
 
