@@ -9,11 +9,12 @@ import pyarrow as pa
 from scenebase.schema import Box, Document, Graph, LinkedBox, ScenebaseError, normalise
 from scenebase.schema.fields import field_text
 from scenebase.schema.notation import format_graph
+from scenebase.support.allocator import collector_paused
 from scenebase.support.batching import batched
 
 Row = tuple[Any, ...]
 
-_ROWS_AT_ONCE = 100_000
+_ROWS_AT_ONCE = 10_000
 _TYPES = {
     pa.int64(): "index node subject_index object_index count start end step",
     pa.float64(): "x y width height score",
@@ -47,7 +48,8 @@ class Layout:
             pa.record_batch(list(zip(*some, strict=True)), schema=schema)
             for some in batched(rows(), _ROWS_AT_ONCE)
         )
-        table = pa.Table.from_batches(batches, schema)
+        with collector_paused():
+            table = pa.Table.from_batches(batches, schema)
         for name in dict.fromkeys(name for each in fields for name in each):
             heading = name
             while heading in table.column_names:

@@ -8,6 +8,7 @@ from contextvars import copy_context
 from typing import TypeVar
 
 from scenebase.support.affinity import core_count
+from scenebase.support.blas import single_threaded_blas
 from scenebase.support.deadline import check_deadline
 
 T = TypeVar("T")
@@ -36,13 +37,14 @@ def threaded_map(function: Callable[[T], R], items: Iterable[T], threads: int) -
     pool = ThreadPoolExecutor(threads)
     pending: deque[Future[R]] = deque()
     try:
-        for item in items:
-            check_deadline()
-            pending.append(pool.submit(copy_context().run, function, item))
-            if len(pending) > 2 * threads:
+        with single_threaded_blas():
+            for item in items:
+                check_deadline()
+                pending.append(pool.submit(copy_context().run, function, item))
+                if len(pending) > 2 * threads:
+                    yield pending.popleft().result()
+            while pending:
+                check_deadline()
                 yield pending.popleft().result()
-        while pending:
-            check_deadline()
-            yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
