@@ -53,7 +53,8 @@ def strengths_along_links(alignment: Alignment) -> tuple[Flags, Floats]:
     sums = met.sum(axis=0, keepdims=True) * (met >= CONVINCING).all(axis=0)
     [best] = alignment.by_row(sums, links.subjects)
     means = (best + alignment.verdicts[len(met) :].sum(axis=0)) / len(alignment.verdicts)
-    return ~np.concatenate(alignment.in_words).any(axis=0), means * (best > 0)
+    settled: Flags = np.concatenate(alignment.in_words).max(axis=0) == 0
+    return settled, means * (best > 0)
 
 
 class Binder:
