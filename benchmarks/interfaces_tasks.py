@@ -148,7 +148,7 @@ def texts(library: Library, data: Path, folder: Path, large: bool) -> Tasks:
         )
 
     return {
-        "parse one text (of 1 or 50)": lambda _: Task(
+        "parse one text (1 or 50 joined)": lambda _: Task(
             lambda: scenebase.parse(passage),
             ["parse", passage],
             "query($text: String!) { parse(text: $text) { json } }",
