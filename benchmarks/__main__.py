@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from benchmarks.options import data_option
 from benchmarks.table import HEADER
 
 NAMES = [
@@ -24,13 +25,7 @@ NAMES = [
 @click.command(help=__doc__)
 @click.argument("names", nargs=-1, type=click.Choice(NAMES))
 @click.option("--quick", is_flag=True, help="Use small inputs.")
-@click.option(
-    "--data",
-    envvar="SCENEBASE_DATA",
-    default=Path(__file__).parents[2] / "shared" / "data",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="The folder of public corpora.",
-)
+@data_option
 def main(names: tuple[str, ...], quick: bool, data: Path) -> None:
     print(HEADER)
     for name in names or NAMES:

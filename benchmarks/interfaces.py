@@ -1,7 +1,7 @@
 """Each feature through Python, the command line and GraphQL: `python -m benchmarks.interfaces`.
 
-Python and the server have done the same task once before, on another input, so their models are
-loaded. The command line's time is a whole process.
+Python and the server have done the same task once before, so their models are loaded.
+The command line's time is a whole process.
 """
 
 import time
@@ -15,6 +15,7 @@ import click
 import scenebase
 from benchmarks import measure
 from benchmarks.interfaces_tasks import GROUPS, Task
+from benchmarks.options import data_option
 from tests.processes import ask, serving
 
 _LIMITS = ["--limit", "seconds=600", "--limit", "text_length=1000000"]
@@ -49,13 +50,7 @@ def _times(group: Callable, data: Path, large: bool) -> dict[str, list[float | N
 
 @click.command(help=__doc__)
 @click.argument("names", nargs=-1, type=click.Choice(list(GROUPS)))
-@click.option(
-    "--data",
-    envvar="SCENEBASE_DATA",
-    default=Path(__file__).parents[2] / "shared" / "data",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="The folder of public corpora.",
-)
+@data_option
 def main(names: tuple[str, ...], data: Path) -> None:
     print("| Task | Small: Python | Command | GraphQL | Large: Python | Command | GraphQL |")
     print("|---" + "|--:" * 6 + "|")

@@ -1,4 +1,4 @@
-"""What `interfaces.py` times. A task is made for each turn, so that no cache has its answer."""
+"""What `interfaces.py` times. A task is made for each turn, so that its input can differ."""
 
 import gzip
 import json
